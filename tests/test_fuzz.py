@@ -10,7 +10,7 @@ import pytest
 from lhm_tui.convert.rules import Rules
 from lhm_tui.errors import InputError
 from lhm_tui.model import Trigger
-from lhm_tui.review import query
+from lhm_tui.review import query, terms
 from lhm_tui.sources import pipeline
 from lhm_tui.timing import cron, dataworks
 from tests.review.estates import review_of
@@ -74,7 +74,7 @@ def test_a_value_that_passes_the_check_can_be_evaluated():
 
 def test_a_filter_selects_among_the_workflows_or_is_refused(tmp_path):
     review, found = review_of(tmp_path), set()
-    for text in mangled([f'{key}:a* -"b c" !{key}:1' for key in query.KEYS] + ["is:error s"]):
+    for text in mangled([f'{key}:a* -"b c" !{key}:1' for key in terms.KEYS] + ["is:error s"]):
         with suppress(InputError):
             found |= query.select(review, text).keys()
     assert found and found <= review.workflows.keys()

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from lhm_tui.review import query
+from lhm_tui.review import terms
 from lhm_tui.tui import keys
 from lhm_tui.tui.app import LhmApp
 from lhm_tui.tui.dialogs.choose import Option, Pick
@@ -31,8 +31,8 @@ def _lines(app: LhmApp, active: list[keys.Key]) -> Iterator[Line]:
         yield BLANK
     yield [("Filters", BOLD)]
     yield _entry("word", "Part of a path or node name, or a glob such as sales/*. All terms must hold; - negates one")
-    yield _entry("key:value", " ".join(f"{key}:" for key in query.KEYS))
-    yield _entry("is:", " ".join(query.STATES))
+    yield _entry("key:value", " ".join(f"{key}:" for key in terms.KEYS))
+    yield _entry("is:", " ".join(terms.STATES))
     yield from (BLANK, [("Signs", BOLD)])
     yield from (_entry(sign, text, style) for sign, style, text in _SIGNS)
 

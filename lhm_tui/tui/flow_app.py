@@ -47,7 +47,8 @@ async def _drained(pump: MessagePump) -> None:
     if pump.call_later(reached.set):
         # A widget that is being removed never gets to it.
         with suppress(TimeoutError):
-            await asyncio.wait_for(reached.wait(), 0.5)
+            async with asyncio.timeout(0.5):
+                await reached.wait()
 
 
 class FlowApp(App[None]):

@@ -40,25 +40,29 @@ def _segments(line: Line) -> list[Segment]:
     return [Segment(visible(text), Style.parse(style or "none")) for text, style in line if text]
 
 
-def _cut(strip: Strip, width: int) -> Strip:
-    if strip.cell_length <= width:
-        return strip.extend_cell_length(width, Style.null())
-    return Strip.join([strip.crop(0, max(0, width - 2)), Strip(_segments([(".."[:width], DIM)]))])
+def _length(segments: list[Segment]) -> int:
+    return cell_len("".join([each.text for each in segments]))
+
+
+def _cut(segments: list[Segment], width: int) -> list[Segment]:
+    if (spare := width - _length(segments)) >= 0:
+        return segments + _segments([(" " * spare, PLAIN)])
+    return [*Strip(segments).crop(0, max(0, width - 2)), *_segments([(".."[:width], DIM)])]
 
 
 def to_strip(line: Line, width: int) -> Strip:
     if line and line[0] == CURSOR:
         return Strip([Segment(to_strip(line[1:], width).text, Style(reverse=True))], width)
     if FILL not in line:
-        return _cut(Strip(_segments(line)), width)
+        return Strip(_cut(_segments(line), width), width)
     split = line.index(FILL)
-    left, right = Strip(_segments(line[:split])), Strip(_segments([(" ", PLAIN), *line[split:]]))
-    right_width = min(right.cell_length, max(width // 2, width - left.cell_length))
-    return Strip.join([_cut(left, width - right_width), _cut(right, right_width)])
+    left, right = _segments(line[:split]), _segments([(" ", PLAIN), *line[split:]])
+    right_width = min(_length(right), max(width // 2, width - _length(left)))
+    return Strip(_cut(left, width - right_width) + _cut(right, right_width), width)
 
 
 def _words(text: str, widest: int) -> Iterator[str]:
-    for index, word in enumerate(visible(text).split(" ")):
+    for index, word in enumerate(text.split(" ")):
         if index:
             yield " "
         yield from chop_cells(word, widest) if len(word) * 2 > widest else [word]
@@ -72,8 +76,10 @@ def wrap(line: Line, width: int) -> Iterator[Line]:
     row: list[Span] = []
     used = 0
     for text, style in line:
-        for word in _words(text, max(2, width - indent)):
-            if used + cell_len(word) > width:
+        shown = visible(text)
+        for word in [shown] if used + cell_len(shown) <= width else _words(shown, max(2, width - indent)):
+            size = cell_len(word)
+            if used + size > width:
                 yield row
                 row, used = [(" " * indent, PLAIN)], indent
                 if word == " ":
@@ -82,7 +88,7 @@ def wrap(line: Line, width: int) -> Iterator[Line]:
                 row[-1] = (row[-1][0] + word, style)
             else:
                 row.append((word, style))
-            used += cell_len(word)
+            used += size
     yield row
 
 

@@ -105,8 +105,7 @@ def rollback(
         return
     with open_session(target) as session:
         number, paths = restorable(session.ledger, is_wanted, batch)
-        last = session.board.latest()
-        with showing_progress(target, last.id if last else 0):
+        with showing_progress(target, session.board.last_number):
             session.roll_back(number, paths, overwrite=overwrite)
     report(target, session.board, as_json=as_json)
 

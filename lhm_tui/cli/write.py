@@ -11,15 +11,16 @@ from lhm_tui.cli.common import PATH, say
 from lhm_tui.cli.runs import report, showing_progress, target_option
 
 if TYPE_CHECKING:
+    from lhm_tui.dataworks.ledger import Ledger
     from lhm_tui.dataworks.plan import Plan
-    from lhm_tui.dataworks.target import Target
     from lhm_tui.model import Estate
 
 
-def _print_plan(estate: "Estate", target: "Target", plan: "Plan", *, diff: bool, as_json: bool) -> None:
+def _print_plan(estate: "Estate", ledger: "Ledger", plan: "Plan", *, diff: bool, as_json: bool) -> None:
     from lhm_tui.review.plan_diff import diff_lines
 
-    diffs = {item.workflow: diff_lines(estate, target, plan, item) for item in plan.items} if diff else {}
+    target = ledger.database.target
+    diffs = {item.workflow: diff_lines(estate, ledger, plan, item) for item in plan.items} if diff else {}
     if as_json:
         keys = ("path", "action", "reason", "codes", "remote_id", "pulled_in", "calls")
         workflows = [
@@ -102,7 +103,7 @@ def write(
         for note in plan.notes:
             say(f"Note: {note}")
         if not out:
-            _print_plan(estate, target, plan, diff=diff, as_json=as_json)
+            _print_plan(estate, session.ledger, plan, diff=diff, as_json=as_json)
             sys.exit(0 if plan.is_clear and not is_partial else 1)
         say(f"Plan for {target.label}: {plan.totals}; {plan.cost}")
         with showing_progress(target, plan.last_run):

@@ -97,7 +97,7 @@ def totals(rows: Iterable[Row]) -> str:
 
 class Board:
     def __init__(self, database: Database) -> None:
-        self._database = database
+        self.database = database
         self._seen = 0
         self.run: Run | None = None
         self.rows: dict[str, Row] = {}
@@ -109,19 +109,24 @@ class Board:
         return len(self.rows) - left, len(self.rows)
 
     def latest(self) -> Run | None:
-        rows = self._database.run("select * from runs order by id desc limit 1")
+        rows = self.database.run("select * from runs order by id desc limit 1")
         return Run(*rows[0]) if rows else None
+
+    @property
+    def last_number(self) -> int:
+        """Of the latest run, or 0."""
+        return run.id if (run := self.latest()) else 0
 
     def refresh(self) -> list[Row]:
         """Brings `run` and `rows` up to date, and returns the rows that changed."""
         run = self.latest()
-        if run and run.is_live and not self._database.is_locked():
+        if run and run.is_live and not self.database.is_locked():
             run = self.latest()  # It may have finished just now.
             run = run._replace(state="interrupted") if run and run.is_live else run
         if run and (not self.run or self.run.id != run.id):
             self.rows, self._seen = {}, 0
         self.run = run
-        found = self._database.run(
+        found = self.database.run(
             f"select {', '.join(Row._fields)}, change from items where change > ? order by position", self._seen
         )
         self._seen = max((row[-1] for row in found), default=self._seen)
@@ -134,15 +139,15 @@ class Board:
         return changed
 
     def ask(self, wish: Wish) -> None:
-        self._database.run("update runs set wish = ? where state = 'running' and wish != 'stop'", wish)
+        self.database.run("update runs set wish = ? where state = 'running' and wish != 'stop'", wish)
 
     def begin(self, kind: str, package: str, rows: Iterable[Row]) -> Run:
         """For the holder of the lock, as are the methods below."""
-        last, run = self.latest(), self._database.run
+        last, run = self.latest(), self.database.run
         number = last.id + 1 if last else 1
         carries_on = last and (last.kind, last.package) == (kind, package) and last.state != "finished"
         self.rows, self._seen = {row.workflow: row for row in rows}, 1
-        with self._database.transaction():
+        with self.database.transaction():
             values = (number, last.batch if last and carries_on else number, kind, package, time.time())
             run("insert into runs (id, batch, kind, package, started) values (?, ?, ?, ?, ?)", *values)
             run("delete from items")
@@ -157,7 +162,7 @@ class Board:
         row = Row(*old[:3], status, detail, remote_id or old.remote_id, request_id or old.request_id)
         self.rows[workflow] = row
         self._seen += 1
-        self._database.run(
+        self.database.run(
             "update items set status = ?, detail = ?, remote_id = ?, request_id = ?, change = ? where workflow = ?",
             *row[3:],
             self._seen,
@@ -166,11 +171,11 @@ class Board:
 
     def beat(self, calls: int, rate: float, seconds_left: float) -> Wish:
         statement = "update runs set calls = ?, rate = ?, seconds_left = ? where state = 'running'"
-        self._database.run(statement, calls, rate, seconds_left)
+        self.database.run(statement, calls, rate, seconds_left)
         self.run = self.latest()
         return self.run.wish if self.run else ""
 
     def end(self, state: str, message: str, output: str = "") -> None:
         statement = "update runs set state = ?, message = ?, output = ?, rate = 0 where state = 'running'"
-        self._database.run(statement, state, message, output)
+        self.database.run(statement, state, message, output)
         self.run = self.latest()

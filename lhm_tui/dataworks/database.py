@@ -1,18 +1,15 @@
 """The files of one target under the state folder: its SQLite database and its lock."""
 
-import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 from lhm_tui.dataworks.target import Target
-from lhm_tui.errors import InputError, LhmError
 from lhm_tui.files.locks import holding, is_locked
+from lhm_tui.files.sqlite import SqliteFile
 from lhm_tui.files.state import state_folder
 
-_VERSION = 1
-_SCHEMA = f"""
-begin immediate;
+_FORMAT = 1
+_SCHEMA = """
 create table if not exists written (
     path text primary key, local_id text, remote_id text, ids blob, outputs blob, modified text,
     sent_checksum text, landed_digest text, complete integer, sent blob, landed blob
@@ -33,47 +30,16 @@ create table if not exists items (
 );
 create index if not exists items_by_change on items (change);
 create table if not exists facts (name text primary key, value real);
-pragma user_version = {_VERSION};
-commit;
 """
 
 
-class Database:
-    """For one thread. Any number may read while one process, the holder of the lock, writes."""
+class Database(SqliteFile):
+    """Any number may read while one process, the holder of the lock, writes."""
 
     def __init__(self, target: Target) -> None:
         self.target = target
         self.folder = state_folder("targets", target.key)
-        self._path = self.folder / "ledger.sqlite"
-        self._path.touch(0o600)
-        self._connection = sqlite3.connect(self._path, timeout=30, isolation_level=None)
-        if (version := self.run("pragma user_version")[0][0]) > _VERSION:
-            raise InputError(f"{self._path}: written by a newer lhm (format {version}); upgrade to use it")
-        self.run("pragma synchronous = normal")
-        if not version:
-            self.run("pragma journal_mode = wal")
-            self._connection.executescript(_SCHEMA)
-
-    def close(self) -> None:
-        self._connection.close()
-
-    def run(self, statement: str, *values: object) -> list[Any]:
-        try:
-            return self._connection.execute(statement, values).fetchall()
-        except sqlite3.Error as error:
-            raise LhmError(f"{self._path}: the ledger cannot be used ({error})") from error
-
-    @contextmanager
-    def transaction(self, *, durable: bool = False) -> Iterator[None]:
-        """Every commit outlives a kill. A `durable` one outlives a power cut too, and waits for the disk."""
-        self.run(f"pragma synchronous = {'full' if durable else 'normal'}")
-        self.run("begin immediate")
-        try:
-            yield
-            self.run("commit")
-        finally:
-            self._connection.rollback()
-            self.run("pragma synchronous = normal")
+        super().__init__(self.folder / "ledger.sqlite", _SCHEMA, _FORMAT)
 
     @contextmanager
     def locked(self) -> Iterator[None]:

@@ -168,7 +168,6 @@ class Planner:
             items[key] = self._checked(items[key], [problem])
 
         needed = {it for item in items.values() for it in item.lacking or () if it not in items}
-        last = Board(self._ledger.database).latest()
         return Plan(
             package=estate.name,
             compared=items,
@@ -188,7 +187,7 @@ class Planner:
             budget=self._target.budget,
             spent=self._workspace.client.calls,
             read_at=read_at,
-            last_run=last.id if last else 0,
+            last_run=Board(self._ledger.database).last_number,
             write=request.write,
             deploy=request.deploy,
         )

@@ -101,8 +101,7 @@ class Session:
         self, estate: Estate, plan: Plan, save: Callable[[list[Row]], str] | None = None, *, reviewed: bool = False
     ) -> None:
         """`save` stores the results before the run is marked as over, and returns where."""
-        last = self.board.latest()
-        if (last.id if last else 0) != plan.last_run:
+        if self.board.last_number != plan.last_run:
             raise RefusedError("another submit has run since this plan was made; plan again")
         self._client.calls = max(self._client.calls, plan.spent)
         parts = (plan, self._workspace, self.ledger, self.board)

@@ -1,13 +1,10 @@
 """What a plan would change in one workflow, field by field, with passwords masked."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import closing
 
-from lhm_tui.dataworks.database import Database
 from lhm_tui.dataworks.ledger import Ledger, unpack
 from lhm_tui.dataworks.plan import Item, Plan
 from lhm_tui.dataworks.shape import CODE, LINK, OUTPUT, SPEC, Difference, Grade, Shape, differences, with_nodes
-from lhm_tui.dataworks.target import Target
 from lhm_tui.model import Estate
 from lhm_tui.review.changes import shown, text_diff
 
@@ -28,7 +25,7 @@ def _lines(found: Iterable[Difference], names: dict[str, str]) -> Iterator[str]:
             yield f"+ {place}{each.field}: {new}" if each.have is None else f"~ {place}{each.field}: {old} -> {new}"
 
 
-def diff_lines(estate: Estate, target: Target, plan: Plan, item: Item) -> list[str]:
+def diff_lines(estate: Estate, ledger: Ledger, plan: Plan, item: Item) -> list[str]:
     workflow = estate.workflows[item.workflow]
     want = plan.outgoing.render(workflow, plan.ids).shape
     links = [link for each in with_nodes(workflow) for link in each.depends if link.label]
@@ -37,8 +34,7 @@ def diff_lines(estate: Estate, target: Target, plan: Plan, item: Item) -> list[s
         whole: Shape = {"": {}}
         return list(_lines((it for it in differences(want, whole) if not it.field.startswith(SPEC)), names))
 
-    with closing(Database(target)) as database:
-        sent, landed = Ledger(database).last_write(item.path)
+    sent, landed = ledger.last_write(item.path)
     if item.workflow in plan.found:
         have = unpack(plan.found[item.workflow]).shape
     elif landed and item.action.writes:

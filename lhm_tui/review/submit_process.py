@@ -12,12 +12,12 @@ from pathlib import Path
 
 from lhm_tui.dataworks.board import Board
 from lhm_tui.dataworks.database import Database
-from lhm_tui.dataworks.detaching import detach
 from lhm_tui.dataworks.plan import Plan
 from lhm_tui.dataworks.session import open_session
 from lhm_tui.dataworks.target import Target
 from lhm_tui.errors import LhmError
 from lhm_tui.files.bundle import open_bundle
+from lhm_tui.files.detached import Detached
 from lhm_tui.model import Estate
 from lhm_tui.package import store
 from lhm_tui.review.submitting import refuse_unwritable, save_package, write_output
@@ -25,15 +25,11 @@ from lhm_tui.review.submitting import refuse_unwritable, save_package, write_out
 _MODULE = "lhm_tui.review.submit_process"
 
 
-def _start(target: Target, database: Database, job: tuple[object, ...]) -> None:
+def _start(database: Database, job: tuple[object, ...]) -> None:
     board = Board(database)
-    before = board.latest()
-
-    def has_begun() -> bool:
-        latest = board.latest()
-        return latest is not None and (before is None or latest.id > before.id)
-
-    detach([_MODULE], database.folder / "submit.log", has_begun, pickle.dumps((target, *job)))
+    before = board.last_number
+    process = Detached([_MODULE], database.folder / "submit.log", pickle.dumps((database.target, *job)))
+    process.wait_until(lambda: board.last_number > before)
 
 
 def start_submit(target: Target, package: store.Package | None, estate: Estate, plan: Plan, out: Path) -> None:
@@ -42,12 +38,12 @@ def start_submit(target: Target, package: store.Package | None, estate: Estate, 
     with closing(Database(target)) as database, tempfile.TemporaryDirectory(dir=database.folder) as folder:
         copy = Path(folder, "package.zip")
         save_package(package, estate, copy)
-        _start(target, database, ("submit", plan, copy, out.absolute()))
+        _start(database, ("submit", plan, copy, out.absolute()))
 
 
 def start_rollback(target: Target, batch: int, paths: list[str]) -> None:
     with closing(Database(target)) as database:
-        _start(target, database, ("rollback", batch, paths))
+        _start(database, ("rollback", batch, paths))
 
 
 def _main() -> None:

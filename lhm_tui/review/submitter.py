@@ -1,7 +1,6 @@
 """One open package's dealings with one target, for a front end where a person looks at the plan before it runs."""
 
 from collections.abc import Collection
-from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
@@ -53,7 +52,6 @@ class Submitter:
 
     @property
     def board(self) -> Board:
-        """For one thread only."""
         if self.target.key not in self._boards:
             self._boards[self.target.key] = Board(Database(self.target))
         return self._boards[self.target.key]
@@ -85,16 +83,14 @@ class Submitter:
             return "The package has been edited"
         if self._planned_with != self._inputs():
             return "The writer config or its node type table has changed"
-        with closing(Database(self.target)) as database:
-            last = Board(database).latest()
-        return "Another submit has run" if self.plan and self.plan.last_run != (last.id if last else 0) else ""
+        return "Another submit has run" if self.plan and self.plan.last_run != self.board.last_number else ""
 
     @property
     def conflicts(self) -> list[str]:
         return [key for key, item in self.plan.compared.items() if item.action is Action.CONFLICT] if self.plan else []
 
     def diff(self, item: Item) -> list[str]:
-        return diff_lines(self._estate, self.target, self.plan, item) if self.plan else []
+        return diff_lines(self._estate, Ledger(self.board.database), self.plan, item) if self.plan else []
 
     def _output(self) -> Path:
         """A rehearsal's results stay out of the project's folders."""
@@ -108,9 +104,8 @@ class Submitter:
         submit_process.start_submit(self._reach(), self.review.package, self._estate, self.plan, self._output())
         self.plan = None
 
-    def restorable(self, path: str = "") -> tuple[int, list[str]]:
-        with closing(Database(self.target)) as database:
-            return restorable(Ledger(database), lambda each: path in ("", each))
+    def restorable(self) -> tuple[int, list[str]]:
+        return restorable(Ledger(self.board.database), lambda each: True)
 
     def roll_back(self, batch: int, paths: list[str]) -> None:
         submit_process.start_rollback(self._reach(), batch, paths)

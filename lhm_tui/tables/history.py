@@ -1,5 +1,6 @@
 """Runs and their results. Each is recorded as it arrives, so that a screen can follow a run in another process."""
 
+import threading
 import time
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -79,16 +80,16 @@ class Recorder:
 
     def __init__(self, store: Store, scenario: Path, command: str) -> None:
         self._store = store
+        self._guard = threading.Lock()
         self.items: list[Item] = []
-        store.query("UPDATE runs SET state = 'interrupted' WHERE state = 'running'")
+        store.run("UPDATE runs SET state = 'interrupted' WHERE state = 'running'")
         values = str(scenario.resolve()), command, time.time()
-        with store.transaction() as database:
-            row = database.execute("INSERT INTO runs VALUES (NULL, ?, ?, ?, NULL, 'running', '')", values)
-        self.number = row.lastrowid
+        store.run("INSERT INTO runs VALUES (NULL, ?, ?, ?, NULL, 'running', '')", *values)
+        [(self.number,)] = store.run("SELECT last_insert_rowid()")
 
     def add(self, items: Iterable[Item]) -> range:
         """Returns their positions."""
-        with self._store.transaction():
+        with self._guard:
             start = len(self.items)
             self.items.extend(items)
             positions = range(start, len(self.items))
@@ -99,11 +100,11 @@ class Recorder:
         for position, item in items.items():
             self.items[position] = item
         rows = [(self.number, position, orjson.dumps(tuple(item))) for position, item in items.items()]
-        with self._store.transaction() as database:
-            database.executemany("INSERT OR REPLACE INTO items VALUES (NULL, ?, ?, ?)", rows)
+        with self._store.transaction():
+            self._store.run_many("INSERT OR REPLACE INTO items VALUES (NULL, ?, ?, ?)", rows)
 
     def say(self, summary: str) -> None:
-        self._store.query("UPDATE runs SET summary = ? WHERE number = ?", summary, self.number)
+        self._store.run("UPDATE runs SET summary = ? WHERE number = ?", summary, self.number)
 
     @property
     def is_asked_to_stop(self) -> bool:
@@ -111,7 +112,7 @@ class Recorder:
 
     def end(self, state: str, summary: str) -> None:
         values = time.time(), state, summary, self.number
-        self._store.query("UPDATE runs SET ended = ?, state = ?, summary = ? WHERE number = ?", *values)
+        self._store.run("UPDATE runs SET ended = ?, state = ?, summary = ? WHERE number = ?", *values)
 
 
 def runs(store: Store, scenario: Path) -> list[Run]:
@@ -119,7 +120,7 @@ def runs(store: Store, scenario: Path) -> list[Run]:
 
     def read() -> list[Run]:
         query = "SELECT number, command, started, ended, state, summary FROM runs WHERE scenario = ? ORDER BY 1"
-        return [Run(*row) for row in store.query(query, str(scenario.resolve()))]
+        return [Run(*row) for row in store.run(query, str(scenario.resolve()))]
 
     found = read()
     if found and found[-1].state == "running" and not store.is_busy:
@@ -143,7 +144,7 @@ def items_of(store: Store, run: int, after: int = 0) -> tuple[dict[int, Item], i
     """The items that changed since `after`, by position, and what to pass as `after` next time."""
     items = {}
     query = "SELECT change, position, body FROM items WHERE run = ? AND change > ? ORDER BY position"
-    for change, position, body in store.query(query, run, after):
+    for change, position, body in store.run(query, run, after):
         item = Item(*orjson.loads(body))
         items[position] = item._replace(status=Status(item.status), lines=tuple(item.lines))
         after = max(after, change)

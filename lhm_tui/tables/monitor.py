@@ -1,14 +1,12 @@
 """Starts runs in a process of their own, which outlives the terminal, and follows them through their records."""
 
-import subprocess
-import sys
-import tempfile
 import threading
 from pathlib import Path
 
 import orjson
 
 from lhm_tui.errors import RefusedError
+from lhm_tui.files.detached import Detached
 from lhm_tui.tables.history import Item, Run, items_of, runs
 from lhm_tui.tables.request import Request
 from lhm_tui.tables.scenario import Scenario
@@ -29,26 +27,20 @@ class Monitor:
         self.failure = ""
         """Why the last process that we started died without recording a cause."""
         self._change = self._runs_before = 0
-        self._process: subprocess.Popen[bytes] | None = None
+        self._process: Detached | None = None
         self._guard = threading.Lock()
 
     @property
     def is_running(self) -> bool:
         return self._process is not None or bool(self.runs and self.runs[-1].state == "running")
 
-    @property
-    def _log(self) -> Path:
-        return self.store.path.with_suffix(".log")
-
     def launch(self, request: Request) -> None:
         self.poll()
         if self.is_running or self.store.is_busy:
             raise RefusedError("A run is under way on this target. Wait for it, or stop it.")
-        command = [sys.executable, "-P", "-m", "lhm_tui.tables.perform", str(self.scenario.path.absolute())]
-        with tempfile.TemporaryFile() as given, self._log.open("wb") as log, self._guard:
-            given.write(orjson.dumps(tuple(request)))
-            given.seek(0)
-            self._process = subprocess.Popen(command, stdin=given, stdout=log, stderr=log, start_new_session=True)
+        arguments = ["lhm_tui.tables.perform", str(self.scenario.path.absolute())]
+        with self._guard:
+            self._process = Detached(arguments, self.store.path.with_suffix(".log"), orjson.dumps(tuple(request)))
             self._runs_before = len(self.runs)
             self.chosen, self.failure = None, ""
 
@@ -56,12 +48,11 @@ class Monitor:
         """Returns whether anything changed."""
         with self._guard:
             before = self.runs, self.run, self._change, self._process
-            status = self._process.poll() if self._process else None
+            status = self._process.exit_status if self._process else None
             self.runs = runs(self.store, self.scenario.path)
-            if status is not None:
+            if self._process and status is not None:
                 if status and (len(self.runs) == self._runs_before or self.runs[-1].state == "interrupted"):
-                    last_words = self._log.read_text(errors="replace").strip().rpartition("\n")[2]
-                    self.failure = f"{last_words or 'It was killed'} (see {self._log})"
+                    self.failure = self._process.last_words
                 self._process = None
             run = next((run for run in reversed(self.runs) if self.chosen in (None, run.number)), None)
             is_same = run and self.run and run.number == self.run.number

@@ -1,11 +1,13 @@
 """Where a scenario's source and target are, told without connecting and without credentials."""
 
+import hashlib
 import re
 from pathlib import Path
 from typing import NamedTuple
 
 from pydantic import SecretStr
 
+from lhm_tui.files.state import state_folder
 from lhm_tui.tables.scenario import SECRET_KEY, Scenario, without_credentials
 
 _SERVER = re.compile(r"(postgres(?:ql)?|mysql):(.*)", re.DOTALL | re.IGNORECASE)
@@ -42,3 +44,9 @@ def identity(scenario: Scenario, value: SecretStr) -> str:
     if scenario.remote:
         settings.append(scenario.reveal(scenario.remote).partition(";")[0])
     return " ".join(["spark", catalog, *(settings or [str(scenario.file("").resolve())])])
+
+
+def state_file(scenario: Scenario, suffix: str) -> Path:
+    """One of the files that we keep for the scenario's target."""
+    name = hashlib.blake2b(identity(scenario, scenario.target).encode(), digest_size=10).hexdigest()
+    return state_folder("tables") / f"{name}.{suffix}"

@@ -54,7 +54,8 @@ def test_only_what_changed_is_sent_and_its_diff_is_shown(rig):
     rig.submit(chain())
     edited = with_node(chain(), "etl/a", code="select 2; -- password='hunter2'", retries=3)
     plan = rig.plan(edited)
-    lines = diff_lines(edited, rig.target, plan, plan.items[0])
+    with rig.session() as session:
+        lines = diff_lines(edited, session.ledger, plan, plan.items[0])
     assert {"+ load > retries: 3", "-select 1;"} <= set(lines)
     assert "hunter2" not in str(lines)
     assert unusual(rig.submit(edited), "unchanged") == {"etl/a": "done"}

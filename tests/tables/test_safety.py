@@ -150,7 +150,7 @@ def test_one_run_at_a_time_and_no_newer_record(duck):
     with closing(Store(Scenario.load(duck.write()))) as store:
         with store.locked():
             assert "another `lhm tables`" in duck.lhm("copy", status=1)
-        store.query("PRAGMA user_version = 99")
+        store.run("PRAGMA user_version = 99")
     assert "newer lhm" in duck.lhm("copy", status=2)
 
 

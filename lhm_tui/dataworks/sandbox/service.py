@@ -2,18 +2,15 @@
 
 import shutil
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sized
 from contextlib import closing
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from lhm_tui.dataworks.database import Database
-from lhm_tui.dataworks.detaching import detach
 from lhm_tui.dataworks.sandbox.behaviour import PROJECT_ID, Behaviour
 from lhm_tui.dataworks.target import SANDBOX_LEDGER, Target, load_target
-from lhm_tui.errors import RefusedError
-from lhm_tui.files.locks import is_locked
+from lhm_tui.files.detached import Detached
+from lhm_tui.files.locks import holding, is_locked
 from lhm_tui.files.state import state_folder
 
 _IDLE_SECONDS = 60
@@ -38,23 +35,23 @@ def serve(
 
     folder = (folder or state_folder(SANDBOX_LEDGER)).absolute()
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    lock = FileLock(folder / "lock")
-    try:
-        lock.acquire(timeout=0.5)
-    except Timeout:
-        raise RefusedError(f"a sandbox is already running on {folder}; {folder / 'writer.json'} leads to it") from None
-    if reset:
-        shutil.rmtree(folder / "workflows", ignore_errors=True)
-    with Sandbox(folder, behaviour, port) as sandbox:
-        config = sandbox.write_config()
-        on_ready(sandbox.url, config)
-        with closing(Database(load_target(config))) as database:
-            active, seen = time.time(), 0
-            while config.exists() and not (idle_exit and time.time() - max(active, config.stat().st_mtime) > idle_exit):
-                time.sleep(0.25)
-                if len(sandbox.calls) != seen or (idle_exit and database.is_locked()):
-                    active, seen = time.time(), len(sandbox.calls)
-    lock.release()
+    refusal = f"a sandbox is already running on {folder}; {folder / 'writer.json'} leads to it"
+    with holding(folder / "lock", 0.5, refusal):
+        if reset:
+            shutil.rmtree(folder / "workflows", ignore_errors=True)
+        with Sandbox(folder, behaviour, port) as sandbox:
+            config = sandbox.write_config()
+            on_ready(sandbox.url, config)
+            _wait_while_wanted(config, sandbox.calls, idle_exit)
+
+
+def _wait_while_wanted(config: Path, calls: Sized, idle_exit: float | None) -> None:
+    with closing(Database(load_target(config))) as database:
+        active, seen = time.time(), 0
+        while config.exists() and not (idle_exit and time.time() - max(active, config.stat().st_mtime) > idle_exit):
+            time.sleep(0.25)
+            if len(calls) != seen or (idle_exit and database.is_locked()):
+                active, seen = time.time(), len(calls)
 
 
 def ensure_sandbox() -> Target:
@@ -64,7 +61,7 @@ def ensure_sandbox() -> Target:
     if not is_locked(folder / "lock", 0.05):
         config.unlink(missing_ok=True)
         arguments = ["lhm_tui", "sandbox", "--port", "0", "--idle-exit", str(_IDLE_SECONDS)]
-        detach(arguments, folder / "log", config.exists)
+        Detached(arguments, folder / "log").wait_until(config.exists)
     target = load_target(config)
     config.touch()
     return target

@@ -21,19 +21,15 @@ def _dialect(_context: click.Context, _parameter: click.Parameter, typed: str | 
     return usual_name(typed or "")
 
 
-def _lines(scripts: "list[Script]", codes: dict[str, str]) -> Iterator[str]:
-    from lhm_tui.review.changes import text_diff
-
+def _lines(scripts: "list[Script]", diffs: dict[str, str]) -> Iterator[str]:
     for script in scripts:
-        if script.node.id in codes:
+        if script.node.id in diffs:
             yield f"~ {script.place}  ({script.route}: {', '.join(script.causes)})"
-            yield from text_diff(script.job.code, codes[script.node.id])
+            yield diffs[script.node.id]
         yield from (f"! {script.place}  {severity}: {message}" for severity, message in script.notes)
 
 
-def _document(scripts: "list[Script]", codes: dict[str, str]) -> object:
-    from lhm_tui.review.changes import text_diff
-
+def _document(scripts: "list[Script]", diffs: dict[str, str]) -> object:
     return [
         {
             "workflow": script.workflow.path,
@@ -43,7 +39,7 @@ def _document(scripts: "list[Script]", codes: dict[str, str]) -> object:
             "reads": script.analysis.reads,
             "writes": script.analysis.writes,
             "causes": script.causes,
-            "diff": text_diff(script.job.code, codes[script.node.id]) if script.node.id in codes else [],
+            "diff": diffs[script.node.id].split("\n") if script.node.id in diffs else [],
             "notes": [{"severity": severity, "message": message} for severity, message in script.notes],
         }
         for script in scripts
@@ -78,6 +74,7 @@ def sql(
     """
     from lhm_tui.convert.sql.table_map import TableMap
     from lhm_tui.review import sql as proposals
+    from lhm_tui.review.changes import text_diff
     from lhm_tui.review.query import select
 
     if apply != bool(output):
@@ -86,23 +83,33 @@ def sql(
         raise click.UsageError("--lineage shows no diffs, so it cannot go with --apply.")
     survey = proposals.Survey(TableMap.load(table_map) if table_map else None, dialect)
     review = common.open_review(package)
+    chosen = proposals.node_ids(select(review, query)) if query else None
+    wanted = {cause.lower() for cause in causes}
+    everything: list[Script] = []
+    scripts: list[Script] = []
+    taken: list[tuple[Script, str]] = []
+    diffs: dict[str, str] = {}
     with common.progress_bar() as progress:
-        everything = survey.scripts(review.estate, progress)
-    scripts = proposals.within(everything, select(review, query)) if query else everything
+        # Each diff is made while other processes read the scripts that follow.
+        for script in survey.each_script(review.estate, progress):
+            everything.append(script)
+            if chosen is not None and script.node.id not in chosen:
+                continue
+            scripts.append(script)
+            if own := [each for each in script.causes if not wanted or each.lower() in wanted]:
+                taken.append((script, script.proposed(own)))
+                diffs[script.node.id] = "\n".join(text_diff(script.job.code, taken[-1][1]))
     known = {cause.lower(): cause for cause in proposals.by_cause(scripts)}
     if unknown := [cause for cause in causes if cause.lower() not in known]:
         common.say(f"Nothing is proposed for {some(unknown)}; the causes are: {', '.join(known.values()) or 'none'}")
-    wanted = {known.get(cause.lower(), "") for cause in causes} or set(known.values())
-    taken = [(script, script.proposed(wanted)) for script in scripts if wanted.intersection(script.causes)]
-    codes = {script.node.id: code for script, code in taken}
 
     if as_json:
-        common.print_json(_document(scripts, codes))
+        common.print_json(_document(scripts, diffs))
     elif lineage:
         rows = ((table, how, script.place) for table, how, script in proposals.lineage(scripts))
         common.print_table(("TABLE", "USE", "NODE"), rows)
     else:
-        common.print_lines(_lines(scripts, codes))
+        common.print_lines(_lines(scripts, diffs))
     if unused := survey.unused_rows(everything):
         common.say(f"No code names {some(unused)}, which the table map lists.")
     if output:

@@ -28,6 +28,18 @@ _KEPT = (
 _kept_values = attrgetter(*_KEPT)
 
 
+class _Encoded(Lazy[str]):
+    """One Chinese comment doubles the size of a `str`, and an estate's code is held until it is saved."""
+
+    __slots__ = ("_data",)
+
+    def __init__(self, code: str) -> None:
+        self._data = code.encode(errors="surrogatepass")
+
+    def get(self) -> str:
+        return self._data.decode(errors="surrogatepass")
+
+
 class Task:
     def __init__(self, job: "Job", source: Node, like: Node | None = None) -> None:
         self.job, self.source, self.rules = job, source, job.rules
@@ -38,6 +50,14 @@ class Task:
         """What `node.type.map` asks for."""
         self.uses: dict[tuple[str, str], Use] = {}
         self._values: dict[str, str] = {}
+        self._code: str | None = None
+
+    @property
+    def code(self) -> str:
+        """The source's, which a package would unpack again each time."""
+        if self._code is None:
+            self._code = self.source.code
+        return self._code
 
     @property
     def raw(self) -> Json:
@@ -151,7 +171,7 @@ class Task:
         self.job.uses[fields["id"]] = uses = list(self.uses.values())
         return Node(
             type=command,
-            script=Lazy(marks.plain(code)),
+            script=_Encoded(marks.plain(code)),
             parameters=tuple(starmap(shared_parameter, values.items())),
             rewrites=tuple([use.binding.rewrite(use.name) for use in uses]),
             **fields,

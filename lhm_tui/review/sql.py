@@ -1,11 +1,12 @@
 """What the SQL tools propose for a review's nodes. Taking a proposal is an ordinary edit of the node's code."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 from dataclasses import replace
 from typing import NamedTuple
 
 from lhm_tui.convert.sql import hook
-from lhm_tui.convert.sql.batch import analyse_all
+from lhm_tui.convert.sql.batch import reported
 from lhm_tui.convert.sql.dialects import NOT_SQL
 from lhm_tui.convert.sql.edits import TABLE_MAP, apply_edits
 from lhm_tui.convert.sql.job import Analysis, Job, job_of
@@ -60,6 +61,9 @@ class Survey:
         self._known: dict[Job, Analysis] = {}
 
     def scripts(self, estate: Estate, progress: Progress = no_progress) -> list[Script]:
+        return list(self.each_script(estate, progress))
+
+    def each_script(self, estate: Estate, progress: Progress = no_progress) -> Iterator[Script]:
         """Excluded workflows count too, so that one which is included later does not come back with old names."""
         if estate.needs_conversion:
             raise InputError("the package is not converted yet, so its SQL has no target; convert it first")
@@ -70,10 +74,14 @@ class Survey:
             for node in workflow.nodes
             if (job := job_of(node, self.assumed_dialect) or self._other_code(node))
         ]
-        known = self._known
-        known = known | analyse_all([job for *_, job in places if job not in known], self.table_map, progress)
-        self._known = {job: known[job] for *_, job in places}
-        return [Script(*place, known[place[2]]) for place in places]
+        known = {job: self._known[job] for *_, job in places if job in self._known}
+        unread = dict.fromkeys(job for *_, job in places if job not in known)
+        with closing(reported(unread, self.table_map, progress)) as analyses:
+            for workflow, node, job in places:
+                if job not in known:
+                    known[job] = next(analyses)
+                yield Script(workflow, node, job, known[job])
+        self._known = known
 
     def _other_code(self, node: Node) -> Job | None:
         """A shell or Python script may name a mapped table, which the operator has to hear of."""
@@ -86,8 +94,12 @@ class Survey:
 
 
 def within(scripts: Iterable[Script], selection: Selection) -> list[Script]:
-    ids = {node.id for match in selection.values() for node in match.nodes}
+    ids = node_ids(selection)
     return [script for script in scripts if script.node.id in ids]
+
+
+def node_ids(selection: Selection) -> set[str]:
+    return {node.id for match in selection.values() for node in match.nodes}
 
 
 def by_cause(scripts: Iterable[Script]) -> dict[str, list[Script]]:

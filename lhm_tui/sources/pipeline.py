@@ -1,6 +1,7 @@
 """Reading any source, and converting what was read."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
@@ -75,15 +76,22 @@ def read_source(
     bundle = open_bundle(path)
     if is_package(bundle):
         raise InputError(f"{path}: this is a migration package, so it has been read already; open or convert it")
-    estate = all_sources()[engine or detect_engine(bundle)].reader.read(bundle, progress)
+    estate = all_sources()[engine or detect_engine(bundle)].read(bundle, progress)
+    if estate.engine != DATAWORKS:
+        return estate
     # Spec is never converted, so this is its one chance.
-    return _with_tables(estate, estate.workflows.values(), progress) if estate.engine == DATAWORKS else estate
+    return _with_tables(estate, estate.workflows.values(), progress, "Reading SQL")
 
 
-def _with_tables(estate: Estate, workflows: Iterable[Workflow], progress: Progress) -> Estate:
+def _with_tables(estate: Estate, workflows: Iterable[Workflow], progress: Progress, step: str = "Converting") -> Estate:
     from lhm_tui.convert.sql.hook import annotate
 
-    return replace(estate, workflows={each.id: each for each in annotate(workflows, progress)})
+    done: dict[str, Workflow] = {}
+    with closing(annotate(workflows)) as annotated:
+        for workflow in annotated:
+            done[workflow.id] = workflow
+            progress(step, len(done), len(estate.workflows))
+    return replace(estate, workflows=done)
 
 
 def is_ours(estate: Estate) -> bool:
@@ -130,7 +138,7 @@ def convert_estate(
         raise InputError(f"{estate.name} was read from {all_sources()[estate.engine].title}, which {plugin} is not for")
     ignored = (finding("rule-ignored", f'"{key}" is not a key that lhm knows', subject=key) for key in rules.ignored)
     return replace(
-        _with_tables(estate, convert_all(conversion, progress), progress),
+        _with_tables(estate, convert_all(conversion), progress),
         stage=Stage.CONVERTED,
         rules=rules.document,
         findings=(*estate.findings, *ignored),

@@ -1,12 +1,13 @@
-"""Many analyses at once: each distinct job once, and on every core where that pays."""
+"""Many analyses at once, on every core where that pays."""
 
 import gc
 import os
 import signal
 import sys
 import threading
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import redirect_stderr
+from collections import deque
+from collections.abc import Collection, Generator, Iterable, Sequence
+from contextlib import closing, redirect_stderr
 from itertools import chain, islice
 
 from lhm_tui.convert.sql.job import Analysis, Job
@@ -16,6 +17,7 @@ from lhm_tui.model import Progress, no_progress
 _STEP = "Reading SQL"
 _CHUNK = 100
 _MAX_WORKERS = 8
+_CHUNKS_AHEAD = 4 * _MAX_WORKERS
 _CHARACTERS_WORTH_A_POOL = {"fork": 150_000, "spawn": 600_000}
 _worker_map = TableMap()
 
@@ -43,10 +45,14 @@ def _start_worker(table_map: TableMap) -> None:
 def _analyse_chunk(jobs: Sequence[Job], table_map: TableMap | None = None) -> list[Analysis]:
     from lhm_tui.convert.sql.analysis import analyse
 
-    return [analyse(job, _worker_map if table_map is None else table_map) for job in jobs]
+    found = {job: analyse(job, _worker_map if table_map is None else table_map) for job in dict.fromkeys(jobs)}
+    return [found[job] for job in jobs]
 
 
-def _results(chunks: Iterator[list[Job]], table_map: TableMap) -> Iterator[list[Analysis]]:
+def analyse_each(jobs: Iterable[Job], table_map: TableMap) -> Generator[Analysis, None, None]:
+    """In order, and a little behind `jobs`: making them and using the answers both overlap with the analysis."""
+    stream = iter(jobs)
+    chunks = iter(lambda: list(islice(stream, _CHUNK)), [])
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     # A child forked beside other threads may inherit a lock that nobody will release.
     method = "fork" if sys.platform == "linux" and threading.active_count() == 1 else "spawn"
@@ -58,35 +64,38 @@ def _results(chunks: Iterator[list[Job]], table_map: TableMap) -> Iterator[list[
         if cores > 1 and characters >= _CHARACTERS_WORTH_A_POOL[method]:
             break
     else:
-        yield from (_analyse_chunk(chunk, table_map) for chunk in first)
+        yield from chain.from_iterable(_analyse_chunk(chunk, table_map) for chunk in first)
         return
 
     import multiprocessing
-    from concurrent.futures import ProcessPoolExecutor
+    from concurrent.futures import Future, ProcessPoolExecutor
 
     # Setting up a pool needs a stderr with a descriptor, which Textual's stand-in lacks.
     with redirect_stderr(sys.__stderr__):
         context = multiprocessing.get_context(method)
         pool = ProcessPoolExecutor(min(cores, _MAX_WORKERS), context, _start_worker, (table_map,))
+    pending: deque[Future[list[Analysis]]] = deque()
     try:
-        yield from pool.map(_analyse_chunk, chain(first, chunks))
+        for chunk in chain(first, chunks):
+            pending.append(pool.submit(_analyse_chunk, chunk))
+            while pending and (pending[0].done() or len(pending) > _CHUNKS_AHEAD):
+                yield from pending.popleft().result()
+        while pending:
+            yield from pending.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
 
 
+def reported(
+    jobs: Collection[Job], table_map: TableMap, progress: Progress = no_progress
+) -> Generator[Analysis, None, None]:
+    with closing(analyse_each(jobs, table_map)) as analyses:
+        for done, analysis in enumerate(analyses):
+            if done % _CHUNK == 0:
+                progress(_STEP, done, len(jobs))
+            yield analysis
+
+
 def analyse_all(jobs: Iterable[Job], table_map: TableMap, progress: Progress = no_progress) -> dict[Job, Analysis]:
-    """Work begins while `jobs` is still being produced, so reading SQL overlaps with converting."""
-    distinct: dict[Job, None] = {}
-
-    def unseen() -> Iterator[Job]:
-        for job in jobs:
-            if job not in distinct:
-                distinct[job] = None
-                yield job
-
-    stream = unseen()
-    found: list[Analysis] = []
-    for analyses in _results(iter(lambda: list(islice(stream, _CHUNK)), []), table_map):
-        found += analyses
-        progress(_STEP, len(found), len(distinct))
-    return dict(zip(distinct, found, strict=True))
+    distinct = dict.fromkeys(jobs)
+    return dict(zip(distinct, reported(distinct, table_map, progress), strict=True))

@@ -1,10 +1,11 @@
 """Stores on workflows what their SQL says, so that opening a package never has to parse any."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Collection, Generator, Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager
 from dataclasses import replace
+from itertools import tee
 
-from lhm_tui.convert.sql.batch import analyse_all
+from lhm_tui.convert.sql.batch import analyse_all, analyse_each
 from lhm_tui.convert.sql.job import Analysis, Job, job_of
 from lhm_tui.convert.sql.table_map import TableMap
 from lhm_tui.model import Finding, Node, Progress, Workflow, finding, no_progress
@@ -44,17 +45,13 @@ def _annotated(workflow: Workflow, jobs: Mapping[str, Job | None], analyses: Map
     return replace(workflow, nodes=tuple(nodes), findings=tuple(found))
 
 
-def annotate(workflows: Iterable[Workflow], progress: Progress = no_progress) -> list[Workflow]:
+def annotate(workflows: Iterable[Workflow]) -> Generator[Workflow, None, None]:
     """The workflows with each node's reads and writes, and with the findings of their SQL."""
-    pairs: list[tuple[Workflow, dict[str, Job | None]]] = []
-
-    def every_job() -> Iterator[Job]:
-        for workflow in workflows:
-            pairs.append((workflow, {node.id: job_of(node) for node in workflow.nodes}))
-            yield from filter(None, pairs[-1][1].values())
-
-    analyses = analyse_all(every_job(), TableMap(), progress)
-    return [_annotated(workflow, jobs, analyses) for workflow, jobs in pairs]
+    ahead, behind = tee((each, {node.id: job_of(node) for node in each.nodes}) for each in workflows)
+    every_job = (job for _, jobs in ahead for job in jobs.values() if job)
+    with closing(analyse_each(every_job, TableMap())) as analyses:
+        for workflow, jobs in behind:
+            yield _annotated(workflow, jobs, {job: next(analyses) for job in jobs.values() if job})
 
 
 def refresh(workflow: Workflow, node_ids: Collection[str]) -> Workflow:

@@ -7,7 +7,7 @@ from lhm_tui.convert.sql.dialects import DI, dialect_of_type, usual_name
 from lhm_tui.convert.sql.edits import Edit, Note
 from lhm_tui.model import Node
 
-_MARKED_NATIVE = re.compile(r"(?im)^\s*--\s*lhm:\s*native\b")
+_MARKED_NATIVE = re.compile(r"(?im)^[^\S\n]*+--\s*lhm:\s*native\b")
 
 
 class Job(NamedTuple):
@@ -37,5 +37,5 @@ def job_of(node: Node, assumed_dialect: str = "") -> Job | None:
         return None
     code = node.code
     source = usual_name(node.dialect or assumed_dialect) or target
-    is_native = target == DI or (source != target and _MARKED_NATIVE.search(code))
+    is_native = target == DI or (source != target and "lhm:" in code.lower() and _MARKED_NATIVE.search(code))
     return Job(code, target if is_native else source, target, node.database)

@@ -1,6 +1,7 @@
 """Where a statement names tables. Queries go through sqlglot's parser; DDL, which engines extend, by its words."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from sqlglot import exp
@@ -72,6 +73,7 @@ _NAME_NO_TABLE = (
     "SETPROJECT",
 )
 _HOLD_STATEMENTS = ("CREATE", "ALTER", "BEGIN", "DECLARE", "DO", "CALL", "COPY", "GRANT", "REVOKE", "COMMENT")
+_NOTED = frozenset((exp.Column, exp.Table, exp.TableAlias, exp.Hint))
 _NEXT_STATEMENT = re.compile(
     r"(?i)\n\s*(?:insert|select|with|update|delete|merge|create|drop|alter|truncate|set|use)\s"
 )
@@ -122,10 +124,13 @@ def _named_by_words(statement: Statement, lead: str, stop: int) -> list[Referenc
     return [found[index] for index in sorted(found)]
 
 
-def _spans(identifiers: list[exp.Expr]) -> list[Span]:
-    metas = [each.meta for each in identifiers if isinstance(each, exp.Identifier)]
-    known = len(metas) == len(identifiers) and all("start" in meta for meta in metas)
-    return [(meta["start"], meta["end"] + 1) for meta in metas] if known else []
+def _spans(identifiers: Iterable[exp.Expr]) -> list[Span]:
+    spans = []
+    for each in identifiers:
+        if not (isinstance(each, exp.Identifier) and "start" in (meta := each.meta)):
+            return []
+        spans.append((meta["start"], meta["end"] + 1))
+    return spans
 
 
 def spelled(text: str, *spans: Span) -> list[str]:
@@ -150,6 +155,8 @@ class _Query:
         self.hinted: set[str] = set()
         # A hint is parsed apart, so the offsets in it are not those of the script.
         for node in tree.walk(prune=lambda each: type(each) is exp.Hint) if "/*+" in text else tree.walk():
+            if type(node) not in _NOTED:
+                continue
             if type(node) is exp.Column:
                 if node.args.get("table"):
                     self.columns.append(node)
@@ -157,8 +164,13 @@ class _Query:
                 self.tables.append(node)
             elif type(node) is exp.TableAlias:
                 self.aliases.append(node)
-            elif type(node) is exp.Hint:
+            else:
                 self.hinted.update(re.findall(r"\w+", node.sql().lower()))
+        self.found: list[Reference] = []
+        self.unaliased: list[tuple[exp.Table, Reference | None, bool]] = []
+        """Each with its reference, unless it is no real table, and with whether it is written."""
+        self.followers: list[tuple[exp.Expr, list[Span]]] = []
+        self._find_references()
 
     def name(self, identifier: exp.Expr | None) -> str:
         spans = _spans([identifier]) if identifier else []
@@ -181,46 +193,43 @@ class _Query:
             child = parent
         return False
 
-    def references(self, *, with_qualifiers: bool) -> list[Reference]:
+    def _find_references(self) -> None:
+        for table in self.tables:
+            parts = _spans(table.parts)
+            holder = table.parent if isinstance(table.parent, exp.Schema) else table
+            owner = holder.parent
+            # In `DELETE t FROM ...` it points to a table; in DWS's `DELETE t WHERE ...` it is one.
+            if isinstance(owner, exp.Lock) or (holder.arg_key == "tables" and owner and owner.this):
+                self.followers.append((table, parts))
+                continue
+            is_written = holder.arg_key in ("this", "tables") and isinstance(owner, (exp.DML, exp.Into))
+            is_bare = len(parts) == 1 and not is_written and len(self.folded(parts)) == 1
+            reference = None
+            if parts and not (is_bare and (self.name(table.this) == "dual" or self.is_cte(table))):
+                is_temporary = isinstance(owner, exp.Into) and owner.args.get("temporary")
+                reference = Reference(parts, TEMPORARY if is_temporary else WRITE if is_written else READ)
+                self.found.append(reference)
+            if not table.args.get("alias"):
+                self.unaliased.append((table, reference, is_written))
+
+    def find_qualifiers(self) -> None:
+        """For renaming: adds to each reference what else would have to change with it."""
         # By the statement or subquery that owns it, each name that columns may be qualified with.
         sources: dict[tuple[int, str], list[Reference]] = {
             (id(_owner(alias.parent or alias)), self.name(alias.this)): [] for alias in self.aliases
         }
-        found, unaliased, followers = [], [], []
-        for table in self.tables:
-            parts = _spans(list(table.parts))
-            holder = table.parent if isinstance(table.parent, exp.Schema) else table
-            # In `DELETE t FROM ...` it points to a table; in DWS's `DELETE t WHERE ...` it is one.
-            if isinstance(holder.parent, exp.Lock) or (
-                holder.arg_key == "tables" and holder.parent and holder.parent.this
-            ):
-                followers.append((table, parts))
-                continue
-            is_written = isinstance(holder.parent, exp.DML | exp.Into) and holder.arg_key in ("this", "tables")
-            is_bare = len(self.folded(parts)) == 1 and not is_written
-            if not parts or (is_bare and (self.name(table.this) == "dual" or self.is_cte(table))):
-                if not table.args.get("alias"):
-                    sources[id(_owner(table)), self.name(table.this)] = []
-                continue
-            reference = Reference(parts, WRITE if is_written else READ)
-            if isinstance(holder.parent, exp.Into) and holder.parent.args.get("temporary"):
-                reference.role = TEMPORARY
-            found.append(reference)
-            if not table.args.get("alias"):
-                sources.setdefault((id(_owner(table)), self.name(table.this)), []).append(reference)
-                if not is_written:
-                    unaliased.append(reference)
-        if not with_qualifiers:
-            return found
+        for table, reference, _ in self.unaliased:
+            key = id(_owner(table)), self.name(table.this)
+            sources[key] = [*sources.get(key, ()), reference] if reference else []
         names = frozenset(name for _, name in sources)
-        for reference in unaliased:
-            reference.neighbours = names
-            reference.is_hinted = self.folded(reference.parts)[-1] in self.hinted
+        for _, reference, is_written in self.unaliased:
+            if reference and not is_written:
+                reference.neighbours = names
+                reference.is_hinted = self.folded(reference.parts)[-1] in self.hinted
         own_names = {name for (_, name), references in sources.items() if references}
-        for node, parts in [*followers, *((column, _spans(list(column.parts[:-1]))) for column in self.columns)]:
+        for node, parts in [*self.followers, *((column, _spans(column.parts[:-1])) for column in self.columns)]:
             if not own_names.isdisjoint(self.folded(parts)):
                 self.qualify(node, parts, sources)
-        return found
 
     def qualify(self, node: exp.Expr, parts: list[Span], sources: dict[tuple[int, str], list[Reference]]) -> None:
         """Finds the nearest source that the parts name. After it may come a struct column, as in `t.address.city`."""
@@ -246,13 +255,14 @@ def _owner(node: exp.Expr) -> exp.Expr | None:
 
 def _in_query(statement: Statement, first: int, last: int, *, for_renaming: bool) -> list[Reference]:
     query = _Query(statement, without_plain_items(statement, first, last))
-    found = query.references(with_qualifiers=for_renaming)
-    if for_renaming:
+    if for_renaming and query.unaliased:
         # Only a column that is qualified with a table's own name makes the select items matter.
-        qualifiers = set(query.folded([statement.span(dot - 1) for dot in statement.where({TokenType.DOT})]))
-        if any(query.folded(each.parts)[-1] in qualifiers for each in found):
-            return _Query(statement, statement.tokens[first : last + 1]).references(with_qualifiers=True)
-    return found
+        names = {query.folded(each.parts)[-1] for each in query.found}
+        qualifiers = query.folded([statement.span(dot - 1) for dot in statement.where({TokenType.DOT})])
+        if not names.isdisjoint(qualifiers):
+            query = _Query(statement, statement.tokens[first : last + 1])
+        query.find_qualifiers()
+    return query.found
 
 
 def references_in(statement: Statement, *, for_renaming: bool) -> list[Reference]:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Container, Iterator
 from functools import cache, cached_property
 from itertools import compress, count
+from operator import attrgetter
 from typing import Any
 
 from sqlglot import exp
@@ -30,6 +31,7 @@ PLACEHOLDERS = re.compile(rf"\$\{{[^{{}}'\n]*\}}|#{_EL}|!{_EL}|\$\[[^\[\]'\n]*\]
 _STAND_INS = {kind: STRING for kind in TokenType if kind.name.endswith("STRING")} | {TokenType.IDENTIFIER: QUOTED}
 _OPENERS, _CLOSERS = ("(", "["), (")", "]")
 _BRACKETS = frozenset((TokenType.L_PAREN, TokenType.R_PAREN, TokenType.L_BRACKET, TokenType.R_BRACKET))
+_KIND, _TEXT = attrgetter("token_type"), attrgetter("text")
 _MAX_DEPTH = 100
 _CLAUSES = ("INSERT", "SELECT", "FROM", "JOIN", "ON", "WHERE", "GROUP BY", "HAVING", "ORDER BY", "LIMIT")
 _ENDS_TERM = frozenset((*_STAND_INS, TokenType.NUMBER, TokenType.VAR, TokenType.NULL, TokenType.R_PAREN))
@@ -58,13 +60,13 @@ def _readers(grammar: str) -> tuple[Tokenizer, Parser]:
 
 
 class Statement:
-    def __init__(self, text: str, grammar: str, tokens: list[Token], end: int) -> None:
+    def __init__(self, text: str, grammar: str, tokens: list[Token], kinds: list[TokenType], end: int) -> None:
         self.text = text
         """The whole script."""
         self.grammar = grammar
         self.tokens = tokens
-        self.kinds = [token.token_type for token in tokens]
-        self.words = [token.text.upper() for token in tokens]
+        self.kinds = kinds
+        self.words = list(map(str.upper, map(_TEXT, tokens)))
         for index in self.where(_STAND_INS):
             self.words[index] = _STAND_INS[self.kinds[index]]
         self.last = len(tokens) - 1
@@ -186,11 +188,12 @@ def statements_of(text: str, grammar: str) -> list[Statement]:
         tokens = _readers(grammar)[0].tokenize(masked)
     except TokenError as error:
         raise UnreadableError("a quote or comment is never closed", error.start or 0) from None
+    kinds = [*map(_KIND, tokens), TokenType.SEMICOLON]
     statements, first = [], 0
-    semicolon = TokenType.SEMICOLON
-    for index in [index for index, token in enumerate(tokens) if token.token_type is semicolon] + [len(tokens)]:
+    while first < len(tokens):
+        index = kinds.index(TokenType.SEMICOLON, first)
         if index > first:
             end = tokens[min(index, len(tokens) - 1)].end + 1
-            statements.append(Statement(text, grammar, tokens[first:index], end))
+            statements.append(Statement(text, grammar, tokens[first:index], kinds[first:index], end))
         first = index + 1
     return statements

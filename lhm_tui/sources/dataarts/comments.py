@@ -9,9 +9,10 @@ from lhm_tui.timing.expression import Unknown
 _QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|\\."""
 SQL = re.compile(rf"{_QUOTED}|(--[^\n]*|/\*(?!\+).*?(?:\*/|\Z))", re.DOTALL)
 SCRIPT = re.compile(rf"{_QUOTED}|((?<!\S)#(?!\{{)[^\n]*)", re.DOTALL)
-_MAY_BE_IN_COMMENT = re.compile(r"(?:--|#)[^\n$#]*[$#]|/\*")
-# Unicode's noncharacters, which stand for the signs that open an expression.
-_HIDE, _SHOW = str.maketrans("$#", "\ufdee\ufdef"), str.maketrans("\ufdee\ufdef", "$#")
+# Unicode's noncharacters stand for the signs that open an expression.
+_DOLLAR, _HASH = "\ufdee", "\ufdef"
+# Apart, since a pattern that starts with fixed text is found several times faster.
+_MAY_BE_IN_COMMENT = (re.compile(r"--[^\n$#]*+[$#]"), re.compile(r"#[^\n$#]*+[$#]"), re.compile(r"/\*"))
 
 
 def _has_values(task: Task, text: str) -> bool:
@@ -24,10 +25,11 @@ def _has_values(task: Task, text: str) -> bool:
 
 def code_of(task: Task, comments: re.Pattern[str], *, shell: bool = False) -> str:
     """The node's code through `Task.text`, but for the comments whose expressions have no value."""
-    code = task.source.code
-    if not _MAY_BE_IN_COMMENT.search(code):
-        return task.text(code, shell=shell)
-    hidden = comments.sub(
-        lambda found: found[0].translate(_HIDE) if found[1] and not _has_values(task, found[1]) else found[0], code
-    )
-    return task.text(hidden, shell=shell).translate(_SHOW)
+    if not any(each.search(task.code) for each in _MAY_BE_IN_COMMENT):
+        return task.text(task.code, shell=shell)
+
+    def hidden(found: re.Match[str]) -> str:
+        is_kept = not found[1] or _has_values(task, found[1])
+        return found[0] if is_kept else found[0].replace("$", _DOLLAR).replace("#", _HASH)
+
+    return task.text(comments.sub(hidden, task.code), shell=shell).replace(_DOLLAR, "$").replace(_HASH, "#")

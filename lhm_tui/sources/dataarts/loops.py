@@ -105,7 +105,7 @@ def _last(round_nodes: list[Node]) -> list[Node]:
 
 
 def _expanded(job: Job, loop: Node) -> list[Node]:
-    settings, body = written_settings(loop), _body(job, loop)
+    settings, body = written_settings(loop.code), _body(job, loop)
     key, rows = _data_set(job, settings)
     own = {each.name: each.value for each in body.parameters}
     values = {"job": body.name, "own": own, "given": flattened(handed_by_key(settings))}

@@ -7,16 +7,16 @@ import orjson
 
 from lhm_tui.convert.converter import Unsupported
 from lhm_tui.convert.task import Task
-from lhm_tui.model import Json, Node
+from lhm_tui.model import Json
 from lhm_tui.sources.dataarts.scanner import may_hold_expression
 from lhm_tui.sources.dataarts.spelling import as_text, flag, is_set
 from lhm_tui.text import some
 
 
-def written_settings(node: Node) -> Json:
+def written_settings(code: str) -> Json:
     """Of a node whose code is its settings, which the operator may have edited."""
     try:
-        document = orjson.loads(node.code or "{}")
+        document = orjson.loads(code or "{}")
     except orjson.JSONDecodeError as error:
         raise Unsupported(f"its settings are not valid JSON at line {error.lineno}") from None
     if not isinstance(document, dict):
@@ -27,7 +27,7 @@ def written_settings(node: Node) -> Json:
 class Settings:
     def __init__(self, task: Task, values: Json | None = None) -> None:
         self.task = task
-        self._values = written_settings(task.source) if values is None else values
+        self._values = written_settings(task.code) if values is None else values
         self._unread = dict(self._values)
 
     def take(self, key: str) -> Any:

@@ -40,7 +40,7 @@ def passed(caller: Workflow, node: Node, callee: Workflow) -> dict[str, str]:
     words = set(re.findall(r"\w+", " ".join([*texts, *(each.value for each in callee.parameters)])))
     inherited = {each.name: each.value for each in caller.parameters if each.name in words and each.name not in own}
     with suppress(Unsupported):
-        inherited |= flattened(handed_by_key(written_settings(node)))
+        inherited |= flattened(handed_by_key(written_settings(node.code)))
     return inherited | parameter_values(node)
 
 

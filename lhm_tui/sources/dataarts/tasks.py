@@ -36,7 +36,7 @@ def _words(text: str) -> list[str]:
 
 
 def _script_settings(task: Task) -> Settings:
-    if "settings" not in task.raw or task.source.code.startswith("{"):
+    if "settings" not in task.raw or task.code.startswith("{"):
         # It was read as a node without a script, and the operator has changed its type.
         nodes.require_code(task.source)
     return Settings(task, task.raw.get("settings", {}))
@@ -71,7 +71,7 @@ def _host_arguments(task: Task, settings: Settings) -> list[str]:
         "ran-on-host", f"it ran on {host or 'a host of yours'}, and now runs on a DataWorks resource group", host
     )
     if settings.flag("named"):
-        if not _READS_ARGUMENTS.search(task.source.code):
+        if not _READS_ARGUMENTS.search(task.code):
             settings.take("arguments")
             return []
         task.report("key-guessed", "its key=value arguments are passed by position as they are written", "arguments")

@@ -37,10 +37,10 @@ def _error_limit(driver: Settings, shards: int) -> int:
 
 
 def cdm_job(task: Task) -> Node:
-    if not task.source.code:
+    if not task.code:
         # Reading has reported that the job is missing.
         return task.build("DI")
-    job = written_settings(task.source)
+    job = written_settings(task.code)
     if job.get("type", "NORMAL_JOB") != "NORMAL_JOB":
         raise Unsupported(f"it is a {job['type']}, and only a job that copies one table or file set is converted")
     if task.source.datasource:

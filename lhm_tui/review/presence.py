@@ -99,6 +99,9 @@ class Claim:
         os.rename(unnamed, self._path)
 
     def release(self) -> None:
-        with suppress(OSError):
-            os.unlink(self._path)
-        self._file.close()
+        if self._file.closed:
+            return
+        with suppress(OSError), self._file:
+            # Opening the same package again has put a new claim under this name.
+            if os.path.samestat(os.stat(self._path), os.fstat(self._file.fileno())):
+                os.unlink(self._path)

@@ -6,7 +6,7 @@ import signal
 import pytest
 
 from tests.review.estates import ORDERS, changed, package
-from tests.tui.terminal import CLEAR, ENTER, LHM, Terminal
+from tests.tui.terminal import CLEAR, ENTER, ESCAPE, LHM, Terminal
 
 
 @pytest.fixture
@@ -32,6 +32,31 @@ def test_an_edit_outlives_the_process(path, ending):
         ui.send("qD")
         assert ui.exit_status() == 0
     assert [each.name for each in path.parent.iterdir()] == ["p.zip"]
+
+
+@pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGTERM])
+def test_code_that_is_still_being_typed_outlives_the_process(path, ending, lhm):
+    with opened(path) as ui:
+        ui.send(f"/code:ods{ENTER}ji-- half a thou", then="-- half a thou")
+        ui.send("g", then="-- half a thoug")
+        ui.child.kill(ending)
+        ui.exit_status()
+    with Terminal([*LHM, path], cwd=path.parent) as ui:
+        ui.until("Unfinished code of sales/orders > load")
+        assert "unsaved" not in ui.text()
+        ui.send("g", then="u undoes it")
+        ui.send(ESCAPE, then="1 unsaved")
+        ui.send(f"s{ENTER}", then="Saved")
+    assert "+-- half a thou" in lhm("changes", "p_reviewed.zip").stdout
+    with opened(path) as ui:
+        ui.send("q")
+        assert ui.exit_status() == 0
+
+
+def test_opening_the_same_package_again_keeps_it_claimed(path, lhm):
+    with opened(path) as ui:
+        ui.send(f"e2{ENTER}op.zip{ENTER}", then="Recovered 1 unsaved edit")
+        assert "is being edited by" in lhm("set", path, "*", "owner=x", "-o", path, status=1).stderr
 
 
 def test_two_operators_are_told_of_each_other_and_only_the_first_edits(path, tmp_path_factory, lhm):

@@ -1,11 +1,12 @@
 """Opening, saving, converting and leaving a package."""
 
+import gc
 from pathlib import Path
 
 from lhm_tui.errors import RefusedError
 from lhm_tui.model import Progress, Stage
 from lhm_tui.package import store
-from lhm_tui.review import presence
+from lhm_tui.review import presence, unfinished
 from lhm_tui.review.desk import Desk
 from lhm_tui.text import count
 from lhm_tui.tui import highlight
@@ -62,12 +63,22 @@ async def open_package(app: LhmApp, path: Path) -> None:
     before.leave()
     app.use(desk)
     app.run_worker(highlight.warm_up, thread=True)
+    if before.workflows:
+        # Closed dialogs and screens hold the old review in cycles, which only a full collection frees.
+        await app.painted()
+        gc.unfreeze()
+        gc.collect()
     if desk.read_only and not read_only:
         await app.tell("Read-only", f"{desk.read_only}, so you can look and not edit.")
     elif desk.unsaved:
         app.say(f"Recovered {count(desk.unsaved, 'unsaved edit')}. 4 lists them; u undoes.", CAUTION)
     elif desk.live.needs_conversion:
         app.say("This is the source as it was read. c converts it for DataWorks.")
+    if not desk.read_only and (place := unfinished.first_place(desk)):
+        from lhm_tui.tui.flows.code import edit_code
+
+        await app.go_to(place)
+        await edit_code(app, place)
 
 
 async def pick_and_open(app: LhmApp) -> None:

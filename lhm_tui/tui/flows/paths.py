@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from lhm_tui.errors import InputError
+from lhm_tui.review.journal import has_journal
 from lhm_tui.review.replaced import changes_lost
 from lhm_tui.text import count
 from lhm_tui.tui.dialogs.ask import Ask
@@ -54,7 +55,9 @@ async def ask_output(app: FlowApp, title: str, default: Path, *, may_replace: Pa
     if not path.exists() or (may_replace and path.resolve() == may_replace.resolve()):
         return path
     about = prose(f"{path} exists.")
-    if lost := changes_lost(path):
+    if has_journal(path):
+        about += prose("It has unsaved edits. To keep those, open it and save it first.", CAUTION)
+    if lost := await app.work(f"Looking at {path.name}", lambda _: changes_lost(path)):
         about += prose(
             f"It is a review with {count(lost, 'change')}. To keep those, open it and replay it (P) instead.", CAUTION
         )

@@ -13,7 +13,7 @@ from lhm_tui.tui.app import LhmApp
 from lhm_tui.tui.dialogs.ask import Ask
 from lhm_tui.tui.dialogs.choose import Choose, Option
 from lhm_tui.tui.flows.bulk import apply_after_preview
-from lhm_tui.tui.flows.editing import edit_code
+from lhm_tui.tui.flows.code import edit_code
 from lhm_tui.tui.spans import BOLD, DIM, Line, diff_lines
 
 

@@ -46,9 +46,9 @@ class PlacePane(ListPane[Row]):
 
     @flow
     async def action_code(self, external: bool) -> None:
-        from lhm_tui.tui.flows import editing
+        from lhm_tui.tui.flows import code
 
-        await editing.edit_code(self.desk, self.place(), external=external)
+        await code.edit_code(self.desk, self.place(), external=external)
 
     @flow
     async def action_depend(self) -> None:

@@ -27,6 +27,8 @@ def _run(setup: "Setup", *, mouse: bool) -> None:
         os.environ.pop(name, None)
     # Starting up makes no garbage. The app turns the collector on again.
     gc.disable()
+    # A collection stops the keys for half a millisecond per 1,000 objects, so only the young ones are searched.
+    gc.set_threshold(10_000, 4, 2**30)
     from lhm_tui.tui.app import LhmApp
 
     # Loading and saving run in threads, and a key must not wait 5 ms for each turn it needs.

@@ -2,7 +2,7 @@
 
 import fnmatch
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from operator import attrgetter
 from typing import NamedTuple
@@ -68,24 +68,22 @@ def _narrow(workflows: Mapping[str, Workflow], selection: Selection, term: Term,
 
 
 @lru_cache(maxsize=1)
-def _selector(review: Review, _version: int) -> Callable[[tuple[_Typed, ...]], Selection]:
-    """Remembers what the earlier terms selected, since typing changes only the last."""
+def _remembered(review: Review, _version: int) -> dict[tuple[_Typed, ...], Selection]:
+    """What the last query's first terms selected, since typing changes only its end."""
     in_order = sorted(review.workflows.values(), key=attrgetter("path"))
-    everything = {each.id: Match(True, each.nodes) for each in in_order}
-
-    @lru_cache(maxsize=4)
-    def selected(terms: tuple[_Typed, ...]) -> Selection:
-        if not terms:
-            return everything
-        negated, key, value = terms[-1]
-        return _narrow(review.workflows, selected(terms[:-1]), KEYS.get(key, by_name)(review, value), negated=negated)
-
-    return selected
+    return {(): {each.id: Match(True, each.nodes) for each in in_order}}
 
 
 def select(review: Review, query: str) -> Selection:
     """In order of path. Not to be changed, since it may be shared."""
-    return _selector(review, review.version)(tuple(_parse(query)))
+    terms, known = tuple(_parse(query)), _remembered(review, review.version)
+    for stale in [each for each in known if each != terms[: len(each)]]:
+        del known[stale]
+    for done, (negated, key, value) in enumerate(terms):
+        if terms[: done + 1] not in known:
+            term = KEYS.get(key, by_name)(review, value)
+            known[terms[: done + 1]] = _narrow(review.workflows, known[terms[:done]], term, negated=negated)
+    return known[terms]
 
 
 def matches_glob(name: str, glob: str) -> bool:

@@ -16,6 +16,9 @@ from lhm_tui.dataworks.workspace import Workspace, rows, text
 from lhm_tui.model import Json
 
 _ATTEMPTS = 3
+_MARK = "lhm "
+"""Begins a pipeline's description, which stands for its id in the ledger until that is known."""
+_PAGES_SEARCHED = 3
 _PIPELINE_TIMEOUTS = 20
 """How many request timeouts to wait for a pipeline, which may be waiting for a person's approval."""
 
@@ -31,8 +34,28 @@ class Deployer:
         self._pace = Pace(self._timeout)
         self._auto = True
 
-    async def _start(self, remote_id: str) -> str:
-        mark, doubts = f"lhm {uuid.uuid4().hex}", 0
+    async def _marked(self, remote_id: str, mark: str) -> str:
+        """The id of the pipeline so described. Where the look is refused, one version may be deployed twice."""
+        with suppress(CallError):
+            runs = await self._workspace.list_all("ListPipelineRuns", {"ObjectId": remote_id}, _PAGES_SEARCHED)
+            return next((text(run, "Id") for run in runs if text(run, "Description") == mark), "")
+        return ""
+
+    async def _earlier(self, remote_id: str, digest: str) -> str:
+        """The id of a pipeline that an earlier run began for this very version, unless it has failed."""
+        earlier_digest, run_id, _ = self._ledger.deployment(remote_id)
+        if earlier_digest != digest:
+            return ""
+        if run_id.startswith(_MARK):
+            run_id = await self._marked(remote_id, run_id)
+        with suppress(CallError):
+            if run_id and text(await self._workspace.pipeline(run_id), "Status") in ("Init", "Running", "Success"):
+                return run_id
+        return ""
+
+    async def _start(self, remote_id: str, digest: str) -> str:
+        mark, doubts = f"{_MARK}{uuid.uuid4().hex}", 0
+        self._ledger.note_deployment(remote_id, digest, mark, done=False)
         while True:
             auto = self._auto
             try:
@@ -44,11 +67,8 @@ class Deployer:
                 if error.cause is not Cause.UNCERTAIN or (doubts := doubts + 1) > _ATTEMPTS:
                     raise
             await asyncio.sleep(self._timeout / 6)
-            # Where the look is refused, one version may be deployed twice, which does no harm.
-            with suppress(CallError):
-                runs = await self._workspace.list_all("ListPipelineRuns", {"ObjectId": remote_id}, _ATTEMPTS)
-                if found := next((text(run, "Id") for run in runs if text(run, "Description") == mark), ""):
-                    return found
+            if found := await self._marked(remote_id, mark):
+                return found
 
     async def _follow(self, item: Item, run_id: str) -> Json:
         started, poll, idle = time.monotonic(), partial(self._workspace.pipeline, run_id), ""
@@ -78,13 +98,8 @@ class Deployer:
             post(Status.CONFLICT, "changed in DataWorks since it was last read; plan again")
             self._ledger.distrust(item.path)
             return False
-        earlier_digest, run_id, _ = self._ledger.deployment(remote_id)
-        pipeline: Json = {}
-        if run_id and earlier_digest == digest:
-            with suppress(CallError):
-                pipeline = await self._workspace.pipeline(run_id)
-        if text(pipeline, "Status") not in ("Init", "Running", "Success"):
-            note(run_id := await self._start(remote_id), done=False)
+        run_id = await self._earlier(remote_id, digest) or await self._start(remote_id, digest)
+        note(run_id, done=False)
         pipeline = await self._follow(item, run_id)
         if text(pipeline, "Status") != "Success":
             note("", done=False)

@@ -127,8 +127,10 @@ class Ledger:
             self._run("replace into facts values ('longest job', ?)", seconds)
 
     def save_snapshot(self, batch: int, path: str, copy: Copy, ours: bool) -> None:
+        """Of what is about to be replaced. It may have been deployed in the console, so no pipeline of ours counts."""
         with self.database.transaction(durable=True):
             self._run("insert into snapshots values (null, ?, ?, ?, ?, ?)", batch, path, copy.id, ours, pack(copy))
+            self._run("update deployed set digest = '' where remote_id = ?", copy.id)
 
     def snapshot_paths(self) -> list[tuple[int, str, float, str]]:
         """The batch, its kind and start time, and the path of each, newest first."""

@@ -75,6 +75,16 @@ def test_a_deployment_whose_reply_is_lost_is_found_and_not_repeated(rig):
     assert rig.calls["CreatePipelineRun"] == 1
 
 
+def test_a_deployment_that_a_kill_cut_off_is_found_and_not_repeated(rig, lhm, tmp_path):
+    write_package(make_estate(make_workflow("w")), tmp_path / "in.zip")
+    arguments = ["write", "-c", str(rig.config), "-f", "in.zip", "-o", "out.zip", "--deploy"]
+    with subprocess.Popen([sys.executable, "-m", "lhm_tui", *arguments], cwd=tmp_path) as run:
+        rig.sandbox.gate.admit = lambda _: run.kill() if rig.sandbox.calls[-1].action == "CreatePipelineRun" else None
+    assert run.returncode < 0
+    assert lhm(*arguments).stdout.split() == ["deployed", "w"]
+    assert rig.calls["CreatePipelineRun"] == 1
+
+
 @pytest.mark.parametrize("reading", [READINGS[0], READINGS[-1]])
 def test_after_kills_the_same_command_finishes_the_job(tmp_path, lhm, reading):
     moments = random.Random(sum(reading.values()))

@@ -48,8 +48,6 @@ def showing_progress(target: "Target", after_run: int) -> Iterator[None]:
 
 
 def report(target: "Target", board: "Board", *, as_json: bool) -> None:
-    from lhm_tui.dataworks.board import totals
-
     assert board.run
     run, rows = board.run, list(board.rows.values())
     if as_json:
@@ -59,10 +57,10 @@ def report(target: "Target", board: "Board", *, as_json: bool) -> None:
     else:
         common.print_lines(f"{row.status:9}  {row.path}  {row.remark}".rstrip() for row in rows)
     sys.stdout.flush()
-    say(f"{run.kind.capitalize()} to {target.label} {run.word}: {totals(rows)}; {run.calls:,} calls")
+    say(f"{run.kind.capitalize()} to {target.label} {run.word}: {board.totals}; {run.calls:,} calls")
     for line in filter(None, (run.pace if run.is_live else "", run.message, run.output and f"Results: {run.output}")):
         say(line)
-    if not run.is_live and (run.message or not all(row.status.is_good for row in rows)):
+    if not run.is_live and (run.message or not board.is_all_good):
         sys.exit(1)
 
 

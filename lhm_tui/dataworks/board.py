@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from typing import Literal, NamedTuple
 
@@ -61,6 +61,7 @@ class Run(NamedTuple):
     """The run that began the job which this one carries on. A rollback undoes a batch."""
     kind: str
     package: str
+    """Its path, or in older runs its estate's name."""
     started: float
     state: str
     """`running`, `finished`, `stopped`, or `interrupted` if its process died."""
@@ -90,11 +91,6 @@ def duration(seconds: float) -> str:
     return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
 
 
-def totals(rows: Iterable[Row]) -> str:
-    counts = Counter(row.status for row in rows)
-    return ", ".join(f"{counts[status]:,} {status}" for status in Status if counts[status]) or "no workflows"
-
-
 class Board:
     def __init__(self, database: Database) -> None:
         self.database = database
@@ -102,10 +98,29 @@ class Board:
         self.run: Run | None = None
         self.rows: dict[str, Row] = {}
         """By workflow id, in the plan's order."""
+        self.counts: Counter[Status] = Counter()
+
+    def _clear(self, seen: int) -> None:
+        self.rows, self.counts, self._seen = {}, Counter(), seen
+
+    def _put(self, rows: Iterable[Row]) -> None:
+        for row in rows:
+            if old := self.rows.get(row.workflow):
+                self.counts[old.status] -= 1
+            self.counts[row.status] += 1
+            self.rows[row.workflow] = row
+
+    @property
+    def totals(self) -> str:
+        return ", ".join(f"{self.counts[it]:,} {it}" for it in Status if self.counts[it]) or "no workflows"
+
+    @property
+    def is_all_good(self) -> bool:
+        return all(status.is_good for status in +self.counts)
 
     @property
     def progress(self) -> tuple[int, int]:
-        left = sum(row.status.is_open or row.status is Status.STOPPED for row in self.rows.values())
+        left = sum(number for it, number in self.counts.items() if it.is_open or it is Status.STOPPED)
         return len(self.rows) - left, len(self.rows)
 
     def latest(self) -> Run | None:
@@ -124,43 +139,42 @@ class Board:
             run = self.latest()  # It may have finished just now.
             run = run._replace(state="interrupted") if run and run.is_live else run
         if run and (not self.run or self.run.id != run.id):
-            self.rows, self._seen = {}, 0
+            self._clear(0)
         self.run = run
         found = self.database.run(
             f"select {', '.join(Row._fields)}, change from items where change > ? order by position", self._seen
         )
         self._seen = max((row[-1] for row in found), default=self._seen)
-        changed = [Row(*row[:-1])._replace(status=Status(row[3])) for row in found]
-        self.rows.update((row.workflow, row) for row in changed)
+        changed = [Row._make((*row[:3], Status(row[3]), *row[4:-1])) for row in found]
+        self._put(changed)
         if run and run.state == "interrupted":
             cut = [row._replace(status=Status.STOPPED) for row in self.rows.values() if row.status.is_open]
-            self.rows.update((row.workflow, row) for row in cut)
+            self._put(cut)
             changed += cut
         return changed
 
     def ask(self, wish: Wish) -> None:
         self.database.run("update runs set wish = ? where state = 'running' and wish != 'stop'", wish)
 
-    def begin(self, kind: str, package: str, rows: Iterable[Row]) -> Run:
-        """For the holder of the lock, as are the methods below."""
-        last, run = self.latest(), self.database.run
+    def begin(self, kind: str, package: Sequence[str], rows: Iterable[Row]) -> None:
+        """For the holder of the lock, as are the methods below. The first of the names in `package` is recorded."""
+        last, database = self.latest(), self.database
         number = last.id + 1 if last else 1
-        carries_on = last and (last.kind, last.package) == (kind, package) and last.state != "finished"
-        self.rows, self._seen = {row.workflow: row for row in rows}, 1
-        with self.database.transaction():
-            values = (number, last.batch if last and carries_on else number, kind, package, time.time())
-            run("insert into runs (id, batch, kind, package, started) values (?, ?, ?, ?, ?)", *values)
-            run("delete from items")
-            for position, row in enumerate(self.rows.values()):
-                run("insert into items values (?, ?, ?, ?, ?, ?, ?, ?, 1)", row.workflow, position, *row[1:])
+        carries_on = last and last.kind == kind and last.package in package and last.state != "finished"
+        self._clear(1)
+        self._put(rows)
+        with database.transaction():
+            values = (number, last.batch if last and carries_on else number, kind, package[0], time.time())
+            database.run("insert into runs (id, batch, kind, package, started) values (?, ?, ?, ?, ?)", *values)
+            database.run("delete from items")
+            items = ((row.workflow, position, *row[1:]) for position, row in enumerate(self.rows.values()))
+            database.run_many("insert into items values (?, ?, ?, ?, ?, ?, ?, ?, 1)", items)
         self.run = self.latest()
-        assert self.run
-        return self.run
 
     def post(self, workflow: str, status: Status, detail: str = "", remote_id: str = "", request_id: str = "") -> None:
         old = self.rows[workflow]
         row = Row(*old[:3], status, detail, remote_id or old.remote_id, request_id or old.request_id)
-        self.rows[workflow] = row
+        self._put([row])
         self._seen += 1
         self.database.run(
             "update items set status = ?, detail = ?, remote_id = ?, request_id = ?, change = ? where workflow = ?",

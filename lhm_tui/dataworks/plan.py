@@ -75,6 +75,11 @@ class Plan:
         kept = self.keep.difference(overwrite).union(keep)
         return replace(self, overwrite=self.overwrite.union(overwrite) - kept, keep=kept)
 
+    def worked_out(self) -> "Plan":
+        """With its order and figures ready, for a thread that must not wait for them."""
+        _ = self.totals, self.cost
+        return self
+
     def _settle(self, item: Item) -> Item:
         if item.action is Action.CONFLICT and item.workflow in self.keep:
             return item._replace(action=Action.KEEP)
@@ -132,11 +137,11 @@ class Plan:
     def items(self) -> list[Item]:
         return [item for group in self.groups for item in group]
 
-    @property
+    @cached_property
     def calls(self) -> int:
         return sum(item.calls for item in self.items)
 
-    @property
+    @cached_property
     def seconds(self) -> float:
         """The quota sets the time, unless a chain of workflows that wait for each other is longer."""
         depth: dict[str, int] = {}
@@ -148,7 +153,7 @@ class Plan:
     def is_clear(self) -> bool:
         return all(it.action not in (Action.CONFLICT, Action.HELD) and it.status.is_good for it in self.items)
 
-    @property
+    @cached_property
     def totals(self) -> str:
         counts = Counter(item.action for item in self.items)
         parts = [f"{counts[action]:,} {action}" for action in Action if counts[action]]

@@ -28,6 +28,8 @@ _CALLS_PER_CHECK = 100
 
 @dataclass(frozen=True, kw_only=True)
 class Request:
+    package: str = ""
+    """The path of the file that the estate came from."""
     held: Mapping[str, str] = field(default_factory=dict)
     only: Collection[str] | None = None
     """Workflow ids. Upstreams that the target lacks go with them."""
@@ -169,7 +171,7 @@ class Planner:
 
         needed = {it for item in items.values() for it in item.lacking or () if it not in items}
         return Plan(
-            package=estate.name,
+            package=request.package or estate.name,
             compared=items,
             outside={
                 each: f"{estate.workflows[each].path}, which is excluded and not in the target" for each in needed

@@ -3,7 +3,7 @@
 import asyncio
 import signal
 import threading
-from collections.abc import Awaitable, Callable, Coroutine, Iterable, Iterator
+from collections.abc import Awaitable, Callable, Coroutine, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from typing import Any, TypeVar
 
@@ -78,7 +78,7 @@ class Session:
     def _carry_out(
         self,
         kind: str,
-        package: str,
+        package: Sequence[str],
         rows: Iterable[Row],
         work: Callable[[Scheduler], Awaitable[None]],
         save: Callable[[list[Row]], str] | None = None,
@@ -113,11 +113,12 @@ class Session:
             if plan.deploy and not scheduler.stopped:
                 await scheduler.run(Deployer(*parts).steps())
 
-        self._carry_out("submit" if plan.write else "deploy", plan.package, map(_first_row, plan.items), work, save)
+        kind = "submit" if plan.write else "deploy"
+        self._carry_out(kind, (plan.package, estate.name), map(_first_row, plan.items), work, save)
 
     def roll_back(self, batch: int, paths: list[str], *, overwrite: bool = False) -> None:
         restorer = rollback.Restorer(batch, paths, self._workspace, self.ledger, self.board, overwrite=overwrite)
-        self._carry_out(rollback.KIND, f"run {batch}", restorer.rows, lambda it: it.run(restorer.steps()))
+        self._carry_out(rollback.KIND, [f"run {batch}"], restorer.rows, lambda it: it.run(restorer.steps()))
 
 
 @contextmanager

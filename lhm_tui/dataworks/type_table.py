@@ -4,8 +4,7 @@ import re
 from pathlib import Path
 
 from lhm_tui.errors import InputError
-from lhm_tui.files.bundle import read_file
-from lhm_tui.files.sheets import find_table, read_csv, read_workbook
+from lhm_tui.files.sheets import find_table, read_sheets
 from lhm_tui.model.node_types import node_type
 
 _COLUMNS = {
@@ -23,8 +22,7 @@ def _number(cell: str) -> int | None:
 def read_type_ids(path: Path) -> dict[str, int]:
     """By command. The vendor's headers are not published, so a row is told by the node type that it names."""
     ids: dict[str, int] = {}
-    data, is_text = read_file(path), path.suffix.lower() in (".csv", ".tsv", ".txt")
-    for rows in [read_csv(data, str(path))] if is_text else read_workbook(data, str(path)).values():
+    for rows in read_sheets(path):
         table = find_table(rows, _COLUMNS, ["type id"]) or find_table(rows, _COLUMNS, ["id"])
         column = table.columns.get("type id", table.columns.get("id")) if table else None
         for line, row in enumerate(rows, 1):

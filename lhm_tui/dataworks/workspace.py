@@ -101,10 +101,8 @@ class Workspace:
             reply = await self.client.call(action, fields, {} if action == "ListComputeResources" else None)
         if not isinstance(info := reply.get("PagingInfo"), dict):
             raise CallError(f"{action}: the reply holds no list")
-        total = text(info, "TotalCount")
-        return rows(info.get(_ARRAYS.get(action, action.removeprefix("List")))), int(
-            total
-        ) if total.isdecimal() else None
+        total, found = text(info, "TotalCount"), rows(info.get(_ARRAYS.get(action, action.removeprefix("List"))))
+        return found, int(total) if total.isdecimal() else None
 
     async def list_all(self, action: str, fields: Fields | None = None, most_calls: int | None = None) -> list[Json]:
         found, total = await self._page(action, fields or {}, 1)

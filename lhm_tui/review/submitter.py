@@ -1,5 +1,6 @@
 """One open package's dealings with one target, for a front end where a person looks at the plan before it runs."""
 
+import time
 from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
@@ -19,6 +20,8 @@ from lhm_tui.model import Progress
 from lhm_tui.review import submit_process, submitting
 from lhm_tui.review.plan_diff import diff_lines
 from lhm_tui.review.session import Review
+
+_RECENT_SECONDS = 24 * 3600
 
 
 class _Inputs(NamedTuple):
@@ -56,6 +59,17 @@ class Submitter:
             self._boards[self.target.key] = Board(Database(self.target))
         return self._boards[self.target.key]
 
+    def is_running(self) -> bool:
+        """Whether any package is being submitted to the target. Brings `board` up to date."""
+        self.board.refresh()
+        return bool(self.board.run and self.board.run.is_live)
+
+    @property
+    def has_just_run(self) -> bool:
+        """Whether the run on `board` is this package's, from the last day."""
+        run, package = self.board.run, submitting.package_key(self.review)
+        return bool(run and run.package == package and time.time() - run.started < _RECENT_SECONDS)
+
     def make_plan(self, only: Collection[str] | None, progress: Progress, *, deploy: bool = False) -> None:
         """A deployment is planned on its own, and writes nothing."""
         earlier, self.plan = self.plan, None
@@ -71,7 +85,7 @@ class Submitter:
                 if key in earlier.compared and earlier.compared[key].seen == it.seen
             }
             plan = plan.settled(earlier.overwrite & same, earlier.keep & same)
-        self.plan, self.only = plan, None if only is None else frozenset(only)
+        self.plan, self.only = plan.worked_out(), None if only is None else frozenset(only)
 
     @property
     def is_edited(self) -> bool:
@@ -89,8 +103,8 @@ class Submitter:
     def conflicts(self) -> list[str]:
         return [key for key, item in self.plan.compared.items() if item.action is Action.CONFLICT] if self.plan else []
 
-    def diff(self, item: Item) -> list[str]:
-        return diff_lines(self._estate, Ledger(self.board.database), self.plan, item) if self.plan else []
+    def diff(self, plan: Plan, item: Item) -> list[str]:
+        return diff_lines(self._estate, Ledger(self.board.database), plan, item)
 
     def _output(self) -> Path:
         """A rehearsal's results stay out of the project's folders."""
@@ -103,6 +117,7 @@ class Submitter:
             raise RefusedError(f"{reason if self.plan else 'Nothing has been planned'}; plan again")
         submit_process.start_submit(self._reach(), self.review.package, self._estate, self.plan, self._output())
         self.plan = None
+        self.board.refresh()
 
     def restorable(self) -> tuple[int, list[str]]:
         return restorable(Ledger(self.board.database), lambda each: True)

@@ -79,6 +79,11 @@ def _package_errors(review: Review, accept: Collection[str]) -> list[str]:
     return [f"The package has the open error {code}: {some(said, 3)}" for code, said in messages.items()]
 
 
+def package_key(review: Review) -> str:
+    """What a run knows its package by. Waves and later exports of one estate all have the same name."""
+    return os.fsencode(review.path.resolve()).decode(errors="replace")
+
+
 def request_for(
     review: Review,
     only: Collection[str] | None = None,
@@ -97,7 +102,16 @@ def request_for(
     codes = {*accept, *([UPSTREAM_MISSING] if _ABSENT_UPSTREAM.intersection(accept) else [])}
     held = review.holds((*codes, *_SETTLED_BY_THE_TARGET))
     errors = _package_errors(review, codes)
-    return Request(held=held, only=only, accept=codes, refresh=refresh, write=write, deploy=deploy, errors=errors)
+    return Request(
+        package=package_key(review),
+        held=held,
+        only=only,
+        accept=codes,
+        refresh=refresh,
+        write=write,
+        deploy=deploy,
+        errors=errors,
+    )
 
 
 def refuse_unwritable(out: Path) -> None:

@@ -1,6 +1,5 @@
 import asyncio
 import time
-from dataclasses import replace
 
 from lhm_tui.files.state import state_folder
 from lhm_tui.model import DataSource, stable_id
@@ -43,7 +42,7 @@ async def test_plan_confirm_fail_retry_and_deploy(rig, tmp_path):
 
 
 async def test_a_conflict_is_shown_settled_and_rolled_back(rig, tmp_path):
-    await asyncio.to_thread(rig.submit, replace(chain(), name="earlier"))
+    await asyncio.to_thread(rig.submit, chain())
     with rig.editing("etl/d") as body:
         body["nodes"][0]["script"]["content"] = "select '$[yyyy-mm-dd-1]' [/b];"
     async with desk(packaged(tmp_path, chain()), writer=rig.config) as ui:
@@ -77,6 +76,15 @@ async def test_a_filter_narrows_the_plan_and_changed_inputs_refuse_it(rig, tmp_p
         await ui.keys("enter")
         assert "The writer config" in ui.text()
     assert not rig.calls[IMPORT]
+
+
+async def test_a_finished_run_is_shown_only_to_its_own_package(rig, tmp_path, lhm):
+    write_package(with_node(chain(), "etl/d", code="select 2;"), tmp_path / "later.zip")
+    await asyncio.to_thread(lhm, "write", "-c", rig.config, "-f", packaged(tmp_path, chain()).name, "-o", "out.zip")
+    for name, shown in (("in.zip", "4 / 4  4 done"), ("later.zip", "Plan: 1 update, 3 unchanged")):
+        async with desk(tmp_path / name, writer=rig.config) as ui:
+            await ui.keys("5")
+            assert shown in ui.text()
 
 
 async def test_without_a_config_the_sandbox_is_offered(tmp_path):

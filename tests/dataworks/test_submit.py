@@ -285,6 +285,30 @@ def test_deployment_is_a_step_of_its_own_with_sub_workflows_first(rig, auto):
     assert [item.action for item in plan.items] == ["held", "unchanged"]
 
 
+@pytest.mark.parametrize("in_one_run", [True, False])
+def test_our_version_is_deployed_again_once_it_has_replaced_someone_elses(rig, in_one_run):
+    estate = make_estate(make_workflow("w"))
+    rig.submit(estate, deploy=True)
+    with rig.editing("w") as body:
+        body["nodes"][0]["script"]["content"] = "select 'theirs, and perhaps on the schedule';"
+    if not in_one_run:
+        rig.submit(estate, overwrite=True)
+    assert rig.submit(estate, overwrite=True, deploy=True) == {"w": "deployed"}
+    assert all(record["deployed"] for record in rig.store.records.values())
+
+
+def test_a_rollback_leaves_the_unfinished_submit_of_another_package_alone(rig):
+    rig.submit(chain())
+    edited = with_node(
+        with_node(with_node(chain(), "etl/a", code="select 2;"), "etl/b", code="select 2;"), "etl/d", code="select 2;"
+    )
+    with rig.session() as session:
+        session.submit(edited, session.plan(edited, Request(package="/wave1.zip", only=[A, B])))
+        session.board.database.run("update runs set state = 'stopped'")
+    rig.submit(edited, package="/wave2.zip", only=[D])
+    assert roll_back(rig) == {"etl/d": "done"}
+
+
 def test_a_failed_deployment_holds_its_dependents(rig):
     rig.behaviour.refused = {"ListNodes"}
     rig.store.import_document(to_spec(make_workflow("other", outputs=("sandbox.taken",))), dry_run=False)

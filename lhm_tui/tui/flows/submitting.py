@@ -45,7 +45,8 @@ async def settle_conflict(app: LhmApp, submitter: Submitter, item: Item) -> None
             Option(([], every), "Keep them all", "K"),
         ]
     if choice := await app.dialog(Choose(item.path, prose(submitter.plan.compared[item.workflow].reason), options)):
-        submitter.plan = submitter.plan.settled(*choice)
+        settled = submitter.plan.settled(*choice)
+        submitter.plan = await app.work("Planning", lambda _: settled.worked_out())
 
 
 async def accept_problems(app: LhmApp, submitter: Submitter, item: Item) -> bool:
@@ -78,7 +79,7 @@ async def confirm_and_start(app: LhmApp, submitter: Submitter) -> bool:
         Confirm(f"{verb} to {place}?", about, f"{verb} {count(len(going), 'workflow')} to {place}")
     ):
         return False
-    await app.work("Starting", lambda _: submitter.start())
+    await app.work("Starting", lambda _: submitter.start(), in_background=True)
     return True
 
 

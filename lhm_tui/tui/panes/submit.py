@@ -1,6 +1,5 @@
 """The Submit screen's keys."""
 
-import time
 from collections.abc import Collection
 from typing import ClassVar
 
@@ -17,8 +16,6 @@ from lhm_tui.tui.flow_app import flow
 from lhm_tui.tui.flows import submitting as questions
 from lhm_tui.tui.panes.submit_view import SubmitView
 from lhm_tui.tui.spans import prose
-
-_RECENT_SECONDS = 24 * 3600
 
 
 class SubmitPane(SubmitView):
@@ -45,7 +42,7 @@ class SubmitPane(SubmitView):
         if action in ("submit", "settle", "diff"):
             return bool(self._items)
         if action == "retry":
-            return not self._is_live and bool(self._unfinished())
+            return bool(self._run and not self._is_live and not self._run.is_all_good)
         return not self._is_live or action not in ("plan", "deploy", "roll_back")
 
     def _scope(self) -> frozenset[str] | None:
@@ -59,10 +56,9 @@ class SubmitPane(SubmitView):
     def _use(self, submitter: Submitter) -> bool:
         """Whether there is a run to show: one that is going on, or this package's from the last day."""
         self._submitter, self.desk.target = submitter, submitter.target.short_label
-        submitter.board.refresh()
-        run = submitter.board.run
-        is_recent = run and run.package == self.review.live.name and time.time() - run.started < _RECENT_SECONDS
-        self._show(submitter.board if run and (run.is_live or (is_recent and self._scope() is None)) else None)
+        self._show(
+            submitter.board if submitter.is_running() or (submitter.has_just_run and self._scope() is None) else None
+        )
         return self._run is not None
 
     @flow
@@ -71,8 +67,7 @@ class SubmitPane(SubmitView):
         last_scope, self._last_scope = self._last_scope, scope
         if not submitter:
             submitter = Submitter(self.review, setup.writer)
-            submitter.board.refresh()
-            is_chosen = setup.writer or setup.is_demo or (submitter.board.run and submitter.board.run.is_live)
+            is_chosen = setup.writer or setup.is_demo or submitter.is_running()
             await self._begin(submitter if is_chosen else await questions.choose_target(self.desk))
         elif not self._is_live and (scope != last_scope or (submitter.is_edited and submitter.target.is_sandbox)):
             # A real target's calls are rationed, so there an edit alone does not spend any.
@@ -91,11 +86,10 @@ class SubmitPane(SubmitView):
             return False
         if self.review.live.needs_conversion and not self.review.is_vendors:
             raise RefusedError("This package is still in its source's form. c converts it.")
-        submitter.board.refresh()
-        if submitter.board.run and submitter.board.run.is_live:
+        if submitter.is_running():
             self._show(submitter.board)
             return False
-        self._run, self._items = None, {}
+        self._run, self._shown_plan, self._items = None, None, {}
         self.list.set_rows([])
         try:
             await self.desk.work(
@@ -126,7 +120,7 @@ class SubmitPane(SubmitView):
 
     @flow
     async def action_submit(self) -> None:
-        if self._plan_is_there:
+        if self._shown_plan:
             await self._start()
 
     @flow
@@ -137,7 +131,9 @@ class SubmitPane(SubmitView):
     @flow
     async def action_retry(self) -> None:
         was_deploying = bool(self._run and self._run.run and self._run.run.kind == "deploy")
-        if await self._plan(self._unfinished(), deploy=was_deploying):
+        if not (unfinished := self._unfinished()):
+            self.desk.say("What did not land is not in this package.")
+        elif await self._plan(unfinished, deploy=was_deploying):
             await self._start()
 
     @flow

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator
 
-from lhm_tui.dataworks.board import Board, Row, Status, totals
+from lhm_tui.dataworks.board import Board, Row, Status
 from lhm_tui.dataworks.plan import Item, Plan
 from lhm_tui.dataworks.standing import Action
 from lhm_tui.dataworks.target import Target
@@ -60,7 +60,7 @@ def run_banner(target: Target, board: Board) -> Line:
     return [
         _target(target),
         (f" {done:,} / {total:,}  ", BOLD),
-        (totals(board.rows.values()), PLAIN),
+        (board.totals, PLAIN),
         FILL,
         (f"{state} ", BOLD),
     ]
@@ -79,7 +79,8 @@ def run_summary(target: Target, board: Board) -> Iterator[Line]:
     assert run
     yield _where(target)
     started = time.strftime("%Y-%m-%d %H:%M", time.localtime(run.started))
-    yield labelled(run.kind.capitalize(), (f"{run.package}, begun {started}, {run.word}", PLAIN))
+    yield labelled(run.kind.capitalize(), (f"begun {started}, {run.word}", PLAIN))
+    yield labelled("Of", (run.package, PLAIN))
     if run.is_live:
         yield from (BLANK, *prose("It is a process of its own: quitting or losing the connection does not stop it."))
         return
@@ -92,7 +93,7 @@ def run_summary(target: Target, board: Board) -> Iterator[Line]:
             BLANK,
             *prose("Its process died. R carries on from where it was, and sends nothing twice.", CAUTION),
         )
-    if run.kind == "submit" and any(row.status is Status.DONE for row in board.rows.values()):
+    if run.kind == "submit" and board.counts[Status.DONE]:
         yield from (BLANK, *prose("Nothing that was written is on the schedule until D deploys it."))
 
 

@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterable, Sequence
 
 from lhm_tui.dataworks.board import Board
-from lhm_tui.dataworks.plan import Item
+from lhm_tui.dataworks.plan import Item, Plan
 from lhm_tui.dataworks.standing import Action
 from lhm_tui.review.submitter import Submitter
 from lhm_tui.text import count
@@ -25,6 +25,8 @@ class SubmitView(ListPane[str]):
     def __init__(self) -> None:
         super().__init__()
         self._submitter: Submitter | None = None
+        self._shown_plan: Plan | None = None
+        """The submitter's own may change in another thread."""
         self._items: dict[str, Item] = {}
         self._quiet_until = 0.0
         self._run: Board | None = None
@@ -40,11 +42,11 @@ class SubmitView(ListPane[str]):
     def _parts(self, row: str) -> tuple[str, str, str]:
         if self._run:
             return (found := self._run.rows[row]).status, found.path, found.detail
-        assert self._submitter and self._submitter.plan
-        return submit_rows.word_for(self._submitter.plan, item := self._items[row]), item.path, item.remark
+        assert self._shown_plan
+        return submit_rows.word_for(self._shown_plan, item := self._items[row]), item.path, item.remark
 
     def rows(self) -> Sequence[str]:
-        plan = self._submitter.plan if self._submitter and not self._run else None
+        plan = self._shown_plan = self._submitter.plan if self._submitter and not self._run else None
         self._items = {item.workflow: item for item in plan.items} if plan else {}
         self.list.empty_text = "p makes a plan. Nothing is sent until you confirm it."
         self._show_banner()
@@ -63,9 +65,12 @@ class SubmitView(ListPane[str]):
     def _show_banner(self) -> None:
         if submitter := self._submitter:
             self.banner.display = True
-            target, plan = submitter.target, submitter.plan
-            line = submit_rows.plan_banner(target, plan, is_edited=submitter.is_edited)
-            self.banner.show(submit_rows.run_banner(target, self._run) if self._run else line)
+            if self._run:
+                self.banner.show(submit_rows.run_banner(submitter.target, self._run))
+            else:
+                self.banner.show(
+                    submit_rows.plan_banner(submitter.target, self._shown_plan, is_edited=submitter.is_edited)
+                )
 
     def heading(self) -> str:
         if self._run and self._run.run:
@@ -74,12 +79,8 @@ class SubmitView(ListPane[str]):
         return "Plan" if only is None else f"Plan for {count(len(only), 'chosen workflow')}"
 
     def draw(self, row: str) -> Line:
-        is_known = row in (self._run.rows if self._run else self._items) and (self._run or self._plan_is_there)
+        is_known = row in (self._run.rows if self._run else self._items)
         return submit_rows.row_line(*self._parts(row)) if is_known else [(" Summary" * (row == _SUMMARY), BOLD)]
-
-    @property
-    def _plan_is_there(self) -> bool:
-        return bool(self._submitter and self._submitter.plan)
 
     def details(self, row: str) -> Iterable[Line]:
         if not (submitter := self._submitter):
@@ -87,10 +88,10 @@ class SubmitView(ListPane[str]):
         if self._run:
             found = self._run.rows.get(row)
             yield from submit_rows.row_details(found) if found else submit_rows.run_summary(submitter.target, self._run)
-        elif submitter.plan and (item := self._items.get(row)):
-            yield from (*submit_rows.item_details(submitter.plan, item), BLANK, *diff_lines(submitter.diff(item)))
-        elif submitter.plan:
-            yield from submit_rows.plan_summary(submitter.target, submitter.plan)
+        elif (plan := self._shown_plan) and (item := self._items.get(row)):
+            yield from (*submit_rows.item_details(plan, item), BLANK, *diff_lines(submitter.diff(plan, item)))
+        elif plan:
+            yield from submit_rows.plan_summary(submitter.target, plan)
 
     def _show(self, run: Board | None) -> None:
         self._run = run

@@ -10,6 +10,8 @@ from lhm_tui.review.secrets import masked_value
 from lhm_tui.review.session import Review
 
 Facts = dict[str, str | None]
+# Not editable, and yet they decide how a job runs: branch conditions and the source's own settings are among them.
+_WITHOUT_FIELD = {Workflow: ("citable", "extra", "raw"), Node: ("rerun_mode", "instance_mode", "extra", "raw")}
 
 
 class Difference(NamedTuple):
@@ -28,6 +30,18 @@ def node_names(workflow: Workflow) -> dict[str, Node]:
     return {f"{names[it.parent]}/{it.name}" if it.parent in names else it.name: it for it in workflow.nodes}
 
 
+def _settings(review: Review, name: str, value: object) -> Iterator[tuple[str, str]]:
+    """Each value inside it by its path, with an id as the place that it names."""
+    if isinstance(value, dict):
+        for key, each in value.items():
+            yield from _settings(review, f"{name}.{key}", each)
+    elif isinstance(value, list):
+        for position, each in enumerate(value):
+            yield from _settings(review, f"{name}[{position}]", each)
+    elif value is not None:
+        yield name, changes.output_place(review, str(value))
+
+
 def _facts(review: Review, item: Workflow | Node) -> Facts:
     table = fields.NODE_FIELDS if isinstance(item, Node) else fields.WORKFLOW_FIELDS
     facts = {each.name: each.get(item) for each in table if each is not fields.PARAMETERS}
@@ -35,6 +49,9 @@ def _facts(review: Review, item: Workflow | Node) -> Facts:
     waits = (f"{changes.output_place(review, each.output)} ({each.type})" for each in item.depends)
     facts["depends_on"] = ", ".join(sorted(set(waits)))
     facts["outputs"] = ", ".join(sorted(item.outputs))
+    for name in _WITHOUT_FIELD[type(item)]:
+        facts.update(_settings(review, name, getattr(item, name)))
+    facts.update(_settings(review, "trigger", item.trigger and item.trigger.extra))
     for name in ("type", "timezone", "start", "end"):
         facts[f"trigger.{name}"] = getattr(item.trigger, name, None)
     if isinstance(item, Workflow):
@@ -74,6 +91,6 @@ def lines(difference: Difference) -> list[str]:
     place = f"{path} > {node}" if node else path
     if kind != "changed":
         return [f"{'+' if kind == 'added' else '-'} {place}"]
-    if field == "code":
-        return [f"~ {place}  code", *changes.text_diff(before or "", after or "")]
+    if field == "code" or "\n" in (before or "") + (after or ""):
+        return [f"~ {place}  {field}", *changes.text_diff(before or "", after or "")]
     return [f"~ {place}  {field}: {changes.shown(field, before)} -> {changes.shown(field, after)}"]

@@ -33,6 +33,17 @@ def test_their_changes_and_our_edits_both_survive_under_new_ids(reviewed, tmp_pa
     assert codes(result) == []
 
 
+def test_a_diff_shows_a_branch_that_now_leads_elsewhere(tmp_path):
+    def leading_to(name):
+        branches = [{"when": "${n} > 0", "output": {"data": stable_id(ORDERS, name)}}]
+        return review_of(tmp_path, changed(ORDERS, "sync", extra={"branch": {"branches": branches}}))
+
+    (difference,) = compare.differences(leading_to("load"), leading_to("audit"))
+    assert compare.lines(difference) == [
+        f"~ {ORDERS} > sync  extra.branch.branches[0].output.data: {ORDERS} > load -> {ORDERS} > audit"
+    ]
+
+
 @pytest.mark.parametrize(("side", "owner"), [("ours", "ours"), ("theirs", "theirs")])
 def test_a_field_changed_on_both_sides_holds_the_workflow_until_settled(reviewed, tmp_path, side, owner):
     once = replay.replay(reviewed, review_of(tmp_path, changed(ORDERS, owner="theirs")))

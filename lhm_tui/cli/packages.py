@@ -17,15 +17,20 @@ def export(package: Path, output: Path) -> None:
     """
     from lhm_tui.errors import InputError
     from lhm_tui.package.export import export_estate
+    from lhm_tui.review import presence, replaced
     from lhm_tui.text import count, some
 
     if output.resolve() == package.resolve():
         raise InputError(f"{output}: an export holds less than its package, so it cannot take its place")
     review = open_review(package)
+    presence.refuse_if_edited(output)
+    note = replaced.keep_copy(output, ())
     with progress_bar() as progress:
         exported = export_estate(review.estate, output, progress)
+    if note:
+        say(f"Note: {note}")
     say(f"Exported {count(exported, 'workflow')} to {output}")
-    if held := [review.workflows[each].path for each in review.holds() if not review.workflows[each].excluded]:
+    if held := [review.workflows[each].path for each in review.holds()]:
         say(f"Open errors remain in {some(held)}, and the vendor's tool will not hold them back. See `lhm check`.")
 
 

@@ -34,6 +34,13 @@ def test_export_refuses_what_would_not_be_a_whole_spec(lhm, tmp_path):
     assert not (tmp_path / "out.zip").exists()
 
 
+def test_an_export_over_a_review_keeps_a_copy_of_that(lhm, tmp_path):
+    saved(make_estate(make_workflow("daily")), tmp_path / "p.zip")
+    lhm("set", "p.zip", "daily", "owner=bob", "-o", "reviewed.zip")
+    kept = lhm("export", "p.zip", "-o", "reviewed.zip").stderr.split("lhm replay ")[1].split()[0]
+    assert "bob" in lhm("changes", kept).stdout
+
+
 def test_inspect_prints_names_and_no_value(lhm, tmp_path):
     rezip(vendor_files(with_spec=True), tmp_path / "vendor.zip")
     printed = lhm("inspect", "vendor.zip").stdout

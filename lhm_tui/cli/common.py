@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from lhm_tui.errors import RefusedError
 from lhm_tui.text import visible
 
 if TYPE_CHECKING:
@@ -22,7 +23,14 @@ output_option = click.option("-o", "--output", type=PATH, required=True, help="W
 config_option = click.option("-c", "--config", type=PATH, help="A config file. Comments are allowed.")
 plugin_option = click.option("-t", "--plugin", help="The vendor's plugin name. Told from the input if left out.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+overwrite_option = click.option("--overwrite", is_flag=True, help="Replace the output file if it exists.")
 filter_option = click.option("--filter", "query", help="Only what matches, such as 'type:DI is:error'.")
+
+
+def refuse_existing(output: Path, *, overwrite: bool) -> None:
+    """For a file that people go on to fill in."""
+    if output.exists() and not overwrite:
+        raise RefusedError(f"{output} exists; name another file, or add --overwrite")
 
 
 def say(message: str) -> None:

@@ -5,14 +5,13 @@ from pathlib import Path
 import click
 
 from lhm_tui.cli import common
-from lhm_tui.errors import RefusedError
 
 
 @click.command()
 @common.package_argument
 @click.option("-o", "--output", type=common.PATH, help="The file to write. Printed, if left out.")
 @click.option("-c", "--config", "base", type=common.PATH, help="A config whose entries are kept.")
-@click.option("--overwrite", is_flag=True, help="Replace the output file if it exists.")
+@common.overwrite_option
 def config(package: Path, output: Path | None, base: Path | None, overwrite: bool) -> None:
     """Write a converter config that lists every link and variable the estate needs."""
     from lhm_tui.convert.rules import LINKS, Rules
@@ -21,8 +20,8 @@ def config(package: Path, output: Path | None, base: Path | None, overwrite: boo
     from lhm_tui.sources import pipeline
     from lhm_tui.text import count
 
-    if output and output.exists() and not overwrite:
-        raise RefusedError(f"{output} exists; name another file, or replace it with --overwrite")
+    if output:
+        common.refuse_existing(output, overwrite=overwrite)
     estate = pipeline.unfolded(common.open_review(package).estate)
     rules = Rules.load(base) if base else Rules.from_document(estate.rules or {})
     conversion = pipeline.conversion_of(estate, rules)

@@ -1,15 +1,11 @@
 """Commands that edit fields: `set`, `depend`, `replace` and `owners`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from lhm_tui.cli import common
 from lhm_tui.cli.editing import apply, node_option, places_of, writes
-
-if TYPE_CHECKING:
-    pass
 
 
 @click.command("set")
@@ -76,12 +72,7 @@ def depend(
     review = common.open_review(package)
     name = f"{upstream} > {on_node}" if on_node else upstream
     make = dependencies.removing if remove else dependencies.adding
-    apply(
-        review,
-        [it for place in places_of(review, glob, node, None) for it in make(review, place, name)],
-        output,
-        dry_run,
-    )
+    apply(review, make(review, places_of(review, glob, node, None), name), output, dry_run)
 
 
 @click.command("replace")

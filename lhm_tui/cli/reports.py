@@ -1,4 +1,4 @@
-"""Commands that only look: `show`, `check`, `changes` and `overview`."""
+"""Commands that only look: `show`, `check`, `changes`, `overview` and `graph`."""
 
 import sys
 from collections.abc import Iterable, Iterator

@@ -14,8 +14,8 @@ from lhm_tui.errors import InputError
 from lhm_tui.files import documents, limits
 from lhm_tui.files.limits import refuse_past
 
-_UTF8_NAMES = 0x800
-_ENCRYPTED = 0x1
+UTF8_NAMES = 0x800
+ENCRYPTED = 0x1
 _LOCAL_HEADER = struct.Struct("<26xHH")
 _USUAL_HEADER_BYTES = 512
 _SPREADSHEETS = {".xlsx", ".xlsm", ".ods"}
@@ -102,7 +102,7 @@ class ZipBundle(Bundle):
         self.entries: dict[str, zipfile.ZipInfo] = {}
         for entry in self._archive.infolist():
             name = entry.filename.replace("\\", "/")
-            if not entry.flag_bits & _UTF8_NAMES and not name.isascii():
+            if not entry.flag_bits & UTF8_NAMES and not name.isascii():
                 name = _printable(name.encode("cp437"))
             if name.startswith("/") or (".." in name and ".." in name.split("/")):
                 raise InputError(f"{path}: the entry {name} points outside the archive")
@@ -138,7 +138,7 @@ class ZipBundle(Bundle):
 
     def read(self, name: str) -> bytes:
         entry = self.entries[name]
-        if entry.flag_bits & _ENCRYPTED or entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        if entry.flag_bits & ENCRYPTED or entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise InputError(f"{self.where(name)}: encrypted, or not packed with Deflate; unpack it and zip it again")
         try:
             # Several times faster than ZipFile.read on small entries, and never inflates past the declared size.

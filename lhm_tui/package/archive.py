@@ -15,11 +15,10 @@ from isal import isal_zlib
 
 from lhm_tui.errors import InputError, LhmError, LimitError
 from lhm_tui.files import limits
-from lhm_tui.files.bundle import Bundle, ZipBundle
+from lhm_tui.files.bundle import ENCRYPTED, UTF8_NAMES, Bundle, ZipBundle
 from lhm_tui.files.output import replacing
 from lhm_tui.package.layout import PROJECT
 
-_UTF8_NAMES = 0x800
 _FIRST_OF_1980 = 0x21
 _FILE_MODE, _FOLDER_MODE = 0o100644 << 16, 0o40755 << 16 | 0x10
 _WORTH_PACKING, _SMALL_FILE = 128, 50_000
@@ -80,7 +79,7 @@ class ZipWriter(Writer):
         crc, is_packed = zlib.crc32(data), pack and len(data) >= _WORTH_PACKING
         packed = _deflated(data) if is_packed else data
         method = zipfile.ZIP_DEFLATED if is_packed else zipfile.ZIP_STORED
-        self._put(name.encode(), _UTF8_NAMES, method, crc, len(data), packed)
+        self._put(name.encode(), UTF8_NAMES, method, crc, len(data), packed)
         return crc
 
     def copy(self, source: ZipBundle, name: str, new_name: str | None = None) -> int:
@@ -90,8 +89,8 @@ class ZipWriter(Writer):
             packed = source.packed(name)
         except struct.error as error:
             raise InputError(f"{source.where(name)}: damaged ({error})") from error
-        encrypted = entry.flag_bits & 1
-        raw, flags = (new_name.encode(), _UTF8_NAMES) if new_name else _stored_name(entry)
+        encrypted = entry.flag_bits & ENCRYPTED
+        raw, flags = (new_name.encode(), UTF8_NAMES) if new_name else _stored_name(entry)
         self._put(raw, flags | encrypted, entry.compress_type, entry.CRC, entry.file_size, packed)
         return entry.CRC
 
@@ -121,7 +120,7 @@ class ZipWriter(Writer):
 
 
 def _stored_name(entry: zipfile.ZipInfo) -> tuple[bytes, int]:
-    flags = entry.flag_bits & _UTF8_NAMES
+    flags = entry.flag_bits & UTF8_NAMES
     return entry.orig_filename.encode("utf-8" if flags else "cp437"), flags
 
 

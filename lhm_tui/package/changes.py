@@ -6,7 +6,12 @@ from dataclasses import replace
 from lhm_tui.fields import PARAMETERS, Field, parameter_edits, parameter_values
 from lhm_tui.model import Change, Estate, Finding, Node, Workflow
 
-EXCLUDED = "excluded"
+EXCLUDED, YES = "excluded", "yes"
+"""The field, and its value for a workflow that is. It is empty for the others."""
+RULE = "rule:"
+"""Starts the name of a field, and `section:key` of the converter config follows."""
+ACCEPT, CONFLICT = NOTES = "accept.", "conflict."
+"""Start the names of fields that exist only as changes."""
 
 
 def merged(changes: Iterable[Change], later: Iterable[Change]) -> tuple[Change, ...]:
@@ -32,7 +37,7 @@ def changes_to(workflow_id: str, item: Workflow | Node, field: Field, after: str
 
 
 def exclusion(workflow_id: str, excluded: bool) -> Change:
-    before, after = ("", "yes") if excluded else ("yes", "")
+    before, after = ("", YES) if excluded else (YES, "")
     return Change(workflow=workflow_id, field=EXCLUDED, before=before, after=after)
 
 

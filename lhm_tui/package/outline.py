@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 
 from lhm_tui.errors import InputError, LimitError
 from lhm_tui.files.bundle import Bundle
@@ -37,13 +38,18 @@ def _headers(bundle: Bundle, name: str) -> Iterator[str]:
         yield f"sheet {title}: {' | '.join(header) if is_header else '(no header row)'}"
 
 
+@lru_cache(maxsize=4096)
+def _key_line(path: str, kind: type) -> str:
+    return f"{_ID_AS_KEY.sub('*', path) or '(the file)'}: {_TYPES.get(kind, 'null')}"
+
+
 def _contents(bundle: Bundle, name: str, pattern: str, reports: list[str]) -> list[str]:
     if name in reports:
         return list(_headers(bundle, name))
     if not name.lower().endswith(".json") or "/script/" in pattern or "lhm/" in pattern:
         return []
-    keys = ((_ID_AS_KEY.sub("*", path), _TYPES.get(type(value), "null")) for path, value in leaves(bundle.json(name)))
-    return [f"{path or '(the file)'}: {kind}" for path, kind in keys]
+    keys = dict.fromkeys((path, type(value)) for path, value in leaves(bundle.json(name)))
+    return [_key_line(*each) for each in keys]
 
 
 def outline(bundle: Bundle, progress: Progress) -> Iterator[str]:

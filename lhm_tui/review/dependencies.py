@@ -1,5 +1,7 @@
 """Adding and removing dependencies, by the names that people use: `folder/workflow` or `folder/workflow > node`."""
 
+from collections.abc import Iterable
+
 from lhm_tui.errors import InputError, RefusedError
 from lhm_tui.model import Dependency, DependencyType
 from lhm_tui.model.links import inner_edges, reachable
@@ -44,22 +46,33 @@ def _waited_for_whole(review: Review, workflow_id: str) -> list[str]:
     return [up for reference, up in links if reference.output == up and reference.type == DependencyType.NORMAL]
 
 
-def adding(review: Review, place: Place, name: str) -> list[Edit]:
+def _refuse_cycle_inside(review: Review, place: Place, upstream_node: str, name: str) -> None:
+    edges = inner_edges(review.workflows[place[0]])
+    behind = reachable([place[1]], lambda each: [down for up, down in edges if up == each])
+    if not (upstream_node and place[1]) or upstream_node in behind:
+        raise RefusedError(f"{review.place(*place)} cannot wait for {name}: each would wait for the other")
+
+
+def adding(review: Review, places: Iterable[Place], name: str) -> list[Edit]:
     workflow_id, node_id = _resolve(review, name)
-    if workflow_id == place[0]:
-        edges = inner_edges(review.workflows[workflow_id])
-        behind = reachable([place[1]], lambda each: [down for up, down in edges if up == each])
-        if not (node_id and place[1]) or node_id in behind:
-            raise RefusedError(f"{review.place(*place)} cannot wait for {name}: each would wait for the other")
-    elif not node_id and place[0] in reachable([workflow_id], lambda each: _waited_for_whole(review, each)):
-        raise RefusedError(f"{review.place(*place)} cannot wait for {name}, which waits for it")
     output = node_id or workflow_id
-    types = {each.type for each in current(review, place) if each.output == output} | {DependencyType.NORMAL.value}
-    return [Edit(*place, DEPENDS + output, " ".join(sorted(types)))]
+    ahead = set(() if node_id else reachable([workflow_id], lambda each: _waited_for_whole(review, each)))
+    edits = []
+    for place in places:
+        if workflow_id == place[0]:
+            _refuse_cycle_inside(review, place, node_id, name)
+        elif place[0] in ahead:
+            raise RefusedError(f"{review.place(*place)} cannot wait for {name}, which waits for it")
+        types = {each.type for each in current(review, place) if each.output == output} | {DependencyType.NORMAL.value}
+        edits.append(Edit(*place, DEPENDS + output, " ".join(sorted(types))))
+    return edits
 
 
-def removing(review: Review, place: Place, name: str) -> list[Edit]:
-    outputs = [each.output for each in current(review, place) if name in (name_of(review, each), each.output)]
-    if not outputs:
-        raise InputError(f"{review.place(*place)} does not wait for {name}")
-    return [Edit(*place, DEPENDS + output, None) for output in outputs]
+def removing(review: Review, places: Iterable[Place], name: str) -> list[Edit]:
+    edits = []
+    for place in places:
+        outputs = [each.output for each in current(review, place) if name in (name_of(review, each), each.output)]
+        if not outputs:
+            raise InputError(f"{review.place(*place)} does not wait for {name}")
+        edits += (Edit(*place, DEPENDS + output, None) for output in outputs)
+    return edits

@@ -8,20 +8,14 @@ from lhm_tui.fields import Field
 from lhm_tui.model import Change, Dependency, Node, Workflow
 from lhm_tui.package import changes
 
-EXCLUDED = changes.EXCLUDED
-YES = "yes"
+EXCLUDED, YES, RULE = changes.EXCLUDED, changes.YES, changes.RULE
+ACCEPT, CONFLICT, NOTES = changes.ACCEPT, changes.CONFLICT, changes.NOTES
 
 # Prefixes of field names.
 DEPENDS = "depends."
 """Then an output. The value is the type of each dependency on it."""
 SOURCE = "source."
 """Then a field of the workflow as it was read: an edit that was made before conversion."""
-RULE = "rule:"
-"""Then `section:key` of the converter config."""
-ACCEPT = "accept."
-CONFLICT = "conflict."
-NOTES = (ACCEPT, CONFLICT)
-"""These exist only as rows of the change record."""
 
 Key = tuple[str, str, str]
 

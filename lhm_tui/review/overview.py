@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from lhm_tui.model import Severity
 from lhm_tui.model.kinds import kind_of
-from lhm_tui.model.links import reachable
 from lhm_tui.review.session import Review
 
 
@@ -22,14 +21,13 @@ class Section(NamedTuple):
 
 
 def _readiness(review: Review) -> list[Count]:
-    held = review.holds()
-    excluded = {each.id for each in review.workflows.values() if each.excluded}
-    blocked = len(set(reachable(held, review.links.downstream_ids)) - excluded)
+    held, waiting = len(review.holds()), len(review.waiting())
+    excluded = sum(each.excluded for each in review.workflows.values())
     return [
-        Count("ready", len(review.workflows) - len(excluded) - blocked, "is:ready"),
-        Count("held by an open error", len(held), "is:error", Severity.ERROR),
-        Count("downstream of a held one", blocked - len(held), "is:waiting", Severity.WARNING),
-        Count("excluded", len(excluded), "is:excluded"),
+        Count("ready", len(review.workflows) - excluded - held - waiting, "is:ready"),
+        Count("held by an open error", held, "is:error", Severity.ERROR),
+        Count("downstream of a held one", waiting, "is:waiting", Severity.WARNING),
+        Count("excluded", excluded, "is:excluded"),
     ]
 
 

@@ -9,7 +9,7 @@ from typing import Self
 from lhm_tui.errors import InputError, RefusedError
 from lhm_tui.files.bundle import open_bundle
 from lhm_tui.model import Change, Estate, Finding, Progress, Severity, Workflow, no_progress
-from lhm_tui.model.links import Links
+from lhm_tui.model.links import Links, reachable
 from lhm_tui.package import store
 from lhm_tui.review import conflicts, guards, presence, replaced, validation
 from lhm_tui.review.checks import check_missing
@@ -83,6 +83,12 @@ class Review:
             workflow_id: f"{count(len(found), 'open error')}: {some(list(dict.fromkeys(each.code for each in found)))}"
             for workflow_id, found in errors.items()
         }
+
+    def waiting(self) -> set[str]:
+        """The included workflows that are not held themselves, and are downstream of one that is."""
+        held = self.holds()
+        behind = reachable(held, self.links.downstream_ids)
+        return {each for each in behind if each not in held and not self.workflows[each].excluded}
 
     def refuse_if_read_only(self) -> None:
         if self.read_only:

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from lhm_tui.errors import InputError
 from lhm_tui.model import Finding, Node, Severity, Workflow
-from lhm_tui.model.links import reachable
 from lhm_tui.review.node_search import END, Digests, Matching, Texts
 from lhm_tui.review.session import Review
 
@@ -148,14 +147,13 @@ def _has_severity(severity: Severity) -> Callable[[Review], Term]:
 
 
 def _is_ready(review: Review) -> Term:
-    blocked = set(reachable(review.holds(), review.links.downstream_ids))
+    blocked = review.waiting().union(review.holds())
     return _of_workflow(lambda it: not it.excluded and it.id not in blocked)
 
 
 def _is_waiting(review: Review) -> Term:
-    held = review.holds()
-    waiting = set(reachable(held, review.links.downstream_ids)).difference(held)
-    return _of_workflow(lambda it: not it.excluded and it.id in waiting)
+    waiting = review.waiting()
+    return _of_workflow(lambda it: it.id in waiting)
 
 
 STATES: dict[str, Callable[[Review], Term]] = {

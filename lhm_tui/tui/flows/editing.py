@@ -31,5 +31,5 @@ async def edit_dependencies(app: LhmApp, place: Place) -> None:
     ]
     if choice := await app.dialog(Pick(f"What {review.place(*place)} waits for", options)):
         is_added, name = choice
-        edits = (dependencies.adding if is_added else dependencies.removing)(review, place, name)
+        edits = (dependencies.adding if is_added else dependencies.removing)(review, [place], name)
         await app.edit(f"{'Add' if is_added else 'Remove'} a dependency of {review.place(*place)}", edits)

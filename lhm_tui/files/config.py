@@ -8,16 +8,17 @@ import pyjson5
 from pydantic import BaseModel, ValidationError
 
 from lhm_tui.errors import InputError
+from lhm_tui.files import limits
 from lhm_tui.files.bundle import read_file
-from lhm_tui.files.documents import decode, refuse_many_values
+from lhm_tui.files.documents import decode
 
 Model = TypeVar("Model", bound=BaseModel)
 
 
 def read_config(path: Path) -> dict[str, Any]:
     data = read_file(path)
-    refuse_many_values(data, path)
     text = decode(data, str(path))
+    limits.refuse_many(limits.MAX_MARKUP_VALUES, data, (b",", b"[", b"{"), "JSON values", path)
     try:
         document = pyjson5.decode(text)
     except pyjson5.Json5Exception as error:

@@ -1,17 +1,17 @@
 """YAML and XML, parsed with no code run, no entity expanded and bounded nesting."""
 
-import io
 import re
 from typing import Any, ClassVar
-from xml.etree.ElementTree import Element, ParseError
+from xml.etree.ElementTree import Element, TreeBuilder
+from xml.parsers import expat
 
 import yaml
-from defusedxml import DefusedXmlException
-from defusedxml.ElementTree import iterparse
 
 from lhm_tui.errors import InputError, LimitError
 from lhm_tui.files import limits
 from lhm_tui.files.documents import decode
+
+_YAML_MARKS = (b"\n", b",", b": ", b"- ", b"? ", b"[", b"{")
 
 
 class _Loader(yaml.CSafeLoader):
@@ -42,13 +42,6 @@ for _tag, _pattern in {
     _Loader.add_implicit_resolver(f"tag:yaml.org,2002:{_tag}", re.compile(f"^(?:{_pattern})$"), None)
 
 
-def _refuse_large(depth: int, values: int, what: str, where: str) -> None:
-    if depth > limits.MAX_NESTING:
-        raise limits.too_deep(where)
-    if values > limits.MAX_MARKUP_VALUES:
-        raise LimitError(f"{where}: expands past the limit of {limits.MAX_MARKUP_VALUES:,} {what}")
-
-
 def _measure_yaml(text: str, where: str) -> None:
     sizes: dict[str | None, int] = {}
     opened: list[tuple[str | None, int]] = []
@@ -67,11 +60,15 @@ def _measure_yaml(text: str, where: str) -> None:
             sizes[event.anchor] = limits.weight(event.value) - 1
             values += sizes[event.anchor]
         values += 1
-        _refuse_large(len(opened), values, "YAML values", where)
+        if len(opened) > limits.MAX_NESTING:
+            raise limits.too_deep(where)
+        if values > limits.MAX_MARKUP_VALUES:
+            raise LimitError(f"{where}: expands past the limit of {limits.MAX_MARKUP_VALUES:,} YAML values")
 
 
 def parse_yaml(data: bytes, where: str) -> Any:
     text = decode(data, where)
+    limits.refuse_many(limits.MAX_MARKUP_VALUES, data, _YAML_MARKS, "YAML values", where)
     try:
         _measure_yaml(text, where)
         document = yaml.load(text, _Loader)
@@ -82,17 +79,39 @@ def parse_yaml(data: bytes, where: str) -> Any:
     return document
 
 
+class _Tree(TreeBuilder):
+    """Without namespaces, which differ by version and which a long one could make fill the memory."""
+
+    def __init__(self, where: str) -> None:
+        super().__init__()
+        self._where, self._depth = where, 0
+
+    def enter(self, tag: str, attributes: dict[str, str]) -> None:
+        self._depth += 1
+        if self._depth > limits.MAX_NESTING:
+            raise limits.too_deep(self._where)
+        plain = {name: value for name, value in attributes.items() if ":" not in name and name != "xmlns"}
+        self.start(tag.rpartition(":")[2], plain)
+
+    def leave(self, tag: str) -> None:
+        self._depth -= 1
+        self.end(tag.rpartition(":")[2])
+
+    def refuse_entities(self, *_: object) -> None:
+        raise InputError(f"{self._where}: declares XML entities or defaults, which are never expanded")
+
+
 def parse_xml(data: bytes, where: str) -> Element:
     """The root element, with namespaces dropped from every tag."""
-    depth = 0
+    limits.refuse_past(limits.MAX_TEXT_BYTES, len(data), "bytes of XML", where)
+    limits.refuse_many(limits.MAX_MARKUP_VALUES, data, (b"<", b"="), "XML tags and attributes", where)
+    tree, parser = _Tree(where), expat.ParserCreate()
+    parser.buffer_text = True
+    parser.StartElementHandler, parser.EndElementHandler = tree.enter, tree.leave
+    parser.CharacterDataHandler = tree.data
+    parser.EntityDeclHandler = parser.AttlistDeclHandler = parser.SkippedEntityHandler = tree.refuse_entities
     try:
-        for events, (event, element) in enumerate(iterparse(io.BytesIO(data), ("start", "end"))):
-            depth += 1 if event == "start" else -1
-            _refuse_large(depth, events // 2, "XML elements", where)
-            element.tag = element.tag.rpartition("}")[2]
-    except DefusedXmlException as error:
-        raise InputError(f"{where}: declares XML entities, which are never expanded") from error
-    except (ParseError, ValueError, LookupError) as error:
+        parser.Parse(data, True)
+    except (expat.ExpatError, ValueError, LookupError) as error:
         raise InputError(f"{where}: not valid XML: {error}") from error
-    root: Element = element
-    return root
+    return tree.close()

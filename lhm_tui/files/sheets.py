@@ -3,19 +3,23 @@
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 from lhm_tui.errors import InputError
-from lhm_tui.files import limits
+from lhm_tui.files import limits, memory
 from lhm_tui.files.bundle import read_file
-from lhm_tui.files.documents import decode
+from lhm_tui.files.documents import not_utf8
 from lhm_tui.files.workbooks import XLS_MAGIC, ZIP_MAGIC, Rounded
 from lhm_tui.files.workbooks import Rows as Rows
 from lhm_tui.files.workbooks import read_workbook as read_workbook
 
 _HEADER_SEARCH_ROWS = 30
+_CSV_GROWTH = 100
+_QUOTED = re.compile(rb'"[^"]*"')
 _FORMULA_ERRORS = {"#N/A", "#REF!", "#NAME?", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!", "#CALC!"}
 _SHORTENED_NUMBER = re.compile(r"\d\.\d+E\+\d\d")
 
@@ -27,14 +31,35 @@ def cell_problem(cell: str) -> str | None:
     return "its formula has failed" if cell in _FORMULA_ERRORS else None
 
 
-def read_csv(data: bytes, where: str) -> Rows:
-    text = decode(data, where)
-    separator = max(",;\t|", key=text.count)
-    limits.refuse_past(limits.MAX_CELLS, text.count(separator) + max(map(text.count, "\r\n")), "cells", where)
+def _separator(data: bytes) -> str:
+    """The one that most of the first lines have equally often. Code in a cell may well have more of another."""
+    lines = _QUOTED.sub(b"", data[: limits.SNIFFED_BYTES]).splitlines()[:_HEADER_SEARCH_ROWS]
+
+    def regularity(mark: int) -> tuple[int, int]:
+        counts = Counter(line.count(mark) for line in lines if mark in line)
+        return max(((times, count) for count, times in counts.items()), default=(0, 0))
+
+    return chr(max(b",;\t|", key=regularity))
+
+
+def _csv_rows(data: bytes, where: str) -> Rows:
+    lines = io.TextIOWrapper(io.BytesIO(data), "utf-8-sig", newline="")
     try:
-        return list(csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True))
+        # One more line is a row of its own, unless an open quote has swallowed the rest of the file.
+        *rows, last = csv.reader(chain(lines, ["\n"]), delimiter=_separator(data), skipinitialspace=True)
+    except UnicodeDecodeError as error:
+        raise not_utf8(where) from error
     except csv.Error as error:
         raise InputError(f"{where}: not valid CSV ({error})") from error
+    if last:
+        raise InputError(f"{where}: not valid CSV (a quote in row {len(rows) + 1} is never closed)")
+    return rows
+
+
+def read_csv(data: bytes, where: str) -> Rows:
+    line_end = b"\n" if b"\n" in data else b"\r"
+    limits.refuse_many(limits.MAX_CELLS, data, (_separator(data).encode(), line_end), "cells", where)
+    return memory.parsed(_csv_rows, data, where, _CSV_GROWTH)
 
 
 def header_key(text: str) -> str:
@@ -51,6 +76,8 @@ class Table(NamedTuple):
     def records(self) -> Iterator[tuple[int, dict[str, str]]]:
         """Each row that is not empty, with its line number, by column name. Cells keep their spaces."""
         for line, row in enumerate(self.rows[self.header + 1 :], self.header + 2):
+            if not any(row):
+                continue
             cells = {name: row[index] if index < len(row) else "" for name, index in self.columns.items()}
             if any(map(str.strip, cells.values())):
                 yield line, cells

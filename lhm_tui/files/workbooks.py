@@ -1,19 +1,14 @@
 """Workbooks as rows of text.
 
 The library fills the whole rectangle up to a sheet's farthest cell, and ends the process if memory runs out. So it
-runs in a process of its own, with a ceiling on its memory.
+always runs in a process of its own, with a ceiling on its memory.
 """
 
 import datetime
 import io
-import os
-import pickle
-import resource
-import sys
-from contextlib import suppress
 
 from lhm_tui.errors import InputError, LimitError
-from lhm_tui.files import limits
+from lhm_tui.files import limits, memory
 
 Rows = list[list[str]]
 ZIP_MAGIC, XLS_MAGIC = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
@@ -50,40 +45,25 @@ def _sheets(data: bytes, where: str) -> dict[str, Rows]:
         if (cells := cells + height * width) > limits.MAX_CELLS:
             reach = f"sheet {name} reaches row {height:,} and column {width:,}"
             raise LimitError(f"{where}: {reach}, past the limit of {limits.MAX_CELLS:,} cells; {_FAR_CELLS}")
-        rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-        sheets[name] = [[cell if type(cell) is str else _cell_text(cell) for cell in row] for row in rows]
+        blank = [""] * width  # Shared, so that the rows above a far cell take no memory.
+        sheets[name] = [
+            blank if row == blank else [cell if type(cell) is str else _cell_text(cell) for cell in row]
+            for row in sheet.to_python(skip_empty_area=False, preserve_errors=True)
+        ]
     return sheets
 
 
-def serve() -> None:
-    """The other process. It answers with the sheets or an error, or with nothing if its memory runs out."""
-    data, where = pickle.load(sys.stdin.buffer)
-    for kind, ceiling in ((resource.RLIMIT_CORE, 0), (resource.RLIMIT_AS, limits.MAX_WORKBOOK_MEMORY)):
-        with suppress(ValueError):  # A lower one is set already, or the system has none.
-            resource.setrlimit(kind, (ceiling, ceiling))
-    answer: object
+def _read(data: bytes, where: str) -> dict[str, Rows]:
     try:
-        answer = _sheets(data, where)
-    except LimitError as error:
-        answer = error
-    except (MemoryError, KeyboardInterrupt):
+        return _sheets(data, where)
+    except (LimitError, MemoryError, KeyboardInterrupt):
         raise
     except BaseException as error:  # Some damage makes the library panic, which is no Exception.
-        answer = InputError(f"{where}: not a readable workbook ({error})")
-    pickle.dump(answer, sys.stdout.buffer)
+        if "limit exceeded" in str(error):
+            raise LimitError(f"{where}: past the limit of {limits.MAX_CELLS:,} cells; {_FAR_CELLS}") from error
+        raise InputError(f"{where}: not a readable workbook ({error})") from error
 
 
 def read_workbook(data: bytes, where: str) -> dict[str, Rows]:
     """Each sheet of an xlsx, xls or ods file, by name. Row N of the sheet is at index N - 1."""
-    import subprocess
-
-    command = [sys.executable, "-P", "-c", f"import gc, {__name__} as it; gc.disable(); it.serve()"]
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
-    done = subprocess.run(command, input=pickle.dumps((data, where)), capture_output=True, env=environment)
-    if done.returncode:
-        ceiling = f"{limits.MAX_WORKBOOK_MEMORY // limits.MIB} MiB"
-        raise LimitError(f"{where}: cannot be read within the limit of {ceiling} of memory; {_FAR_CELLS}")
-    answer: dict[str, Rows] | InputError = pickle.loads(done.stdout)
-    if isinstance(answer, InputError):
-        raise answer
-    return answer
+    return memory.confined(_read, data, where, _FAR_CELLS)

@@ -37,6 +37,12 @@ class Source(NamedTuple):
     def reader(self) -> Reader:
         return cast(Reader, import_module(f"{self.package}.reader"))
 
+    def read(self, bundle: "Bundle", progress: "Progress") -> "Estate":
+        from lhm_tui.files import memory
+
+        reader = self.reader
+        return memory.watched(lambda: reader.read(bundle, progress), bundle.path)
+
     @property
     def converter(self) -> "Converter":
         return cast("Converter", import_module(f"{self.package}.converter").CONVERTER)

@@ -10,7 +10,7 @@ from lhm_tui.files.bundle import Bundle
 def read_properties(bundle: Bundle, name: str) -> dict[str, str]:
     """Values lose the spaces at their end, which nobody means and which Java would keep."""
     text = bundle.text(name)
-    limits.refuse_past(limits.MAX_MARKUP_VALUES, text.count("\n"), "lines", bundle.where(name))
+    limits.refuse_past(limits.MAX_MARKUP_VALUES, max(map(text.count, "\r\n")), "lines", bundle.where(name))
     try:
         values = javaproperties.loads(text)
         return {key: value.strip().encode().decode() for key, value in values.items()}

@@ -4,11 +4,12 @@ import posixpath
 import re
 import shlex
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from functools import lru_cache
 
 from lhm_tui.convert import nodes
 from lhm_tui.convert.task import Task
-from lhm_tui.errors import InputError, LimitError
+from lhm_tui.errors import InputError
 from lhm_tui.files.bundle import Bundle
 from lhm_tui.model import Node
 from lhm_tui.model.node_types import POSITIONAL_TYPES
@@ -26,13 +27,12 @@ _CLUSTER_TOOLS = re.compile(
 @lru_cache(256)
 def carried_text(bundle: Bundle, name: str) -> str | None:
     """None for a jar, or anything else that code cannot hold."""
-    try:
-        text = bundle.text(name)
-    except LimitError:
-        raise
-    except InputError:
-        return None
-    return None if "\0" in text or len(text) > MOST_CHARACTERS else scrub_script(text, name)
+    with suppress(InputError, UnicodeDecodeError):
+        # No character takes more than four bytes.
+        text = bundle.read(name)[: 4 * MOST_CHARACTERS + 8].decode("utf-8-sig")
+        if "\0" not in text and len(text) <= MOST_CHARACTERS:
+            return scrub_script(text, name)
+    return None
 
 
 def mentioned_files(bundle: Bundle, folder: str, texts: Iterable[str]) -> dict[str, str | None]:

@@ -86,7 +86,13 @@ LAUGHS = "a0: &a0 [x, x, x, x]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1}, ' * 9}]
         (parse_yaml, "!!int x", "not valid YAML"),
         (parse_json, '{"a":' * 101 + "1" + "}" * 101, "nested past"),
         (parse_json, "[" * 5000 + "]" * 5000, "nested past"),
-        (parse_json, "[" + "{}," * 5_000_000 + "1]", "JSON values"),
+        (parse_json, "[" + "{}," * 10_000_000 + "1]", "20,000,001 JSON values"),
+        (parse_yaml, "- a\n" * 1_000_001, "2,000,002 YAML values"),
+        (parse_xml, "<a>" + "<b/>" * 2_000_000 + "</a>", "2,000,002 XML tags"),
+        (parse_xml, '<!DOCTYPE a [<!ATTLIST a x CDATA "long">]><a/>', "never expanded"),
+        (parse_xml, '<!DOCTYPE a SYSTEM "a.dtd"><a>&e;</a>', "never expanded"),
+        (parse_json, '{"a": NaN}', "not valid JSON at line 1"),
+        (read_csv, 'a,b\n1,"2\n3,4\n', "quote in row 2 is never closed"),
         (read_csv, "\n" * 10_000_001, "cells"),
         (parse_xml, '<!DOCTYPE a [<!ENTITY e "x">]><a>&e;</a>', "never expanded"),
         (parse_xml, "<a>" * 5000 + "</a>" * 5000, "nested past"),
@@ -102,10 +108,19 @@ def test_nesting_at_the_limit_is_read():
     assert parse_json("[" * 100 + '"x"' + "]" * 100, "file")
 
 
-def test_too_many_xml_elements(monkeypatch):
-    monkeypatch.setattr(limits, "MAX_MARKUP_VALUES", 10)
-    with pytest.raises(LimitError, match="XML elements"):
-        parse_xml(b"<a>" + b"<b/>" * 11 + b"</a>", "file")
+def test_xml_loses_its_namespaces():
+    root = parse_xml(b'<!DOCTYPE a><w:a xmlns:w="u" xmlns="v" w:x="1" y="2"><b>&lt;<![CDATA[&]]></b></w:a>', "file")
+    assert (root.tag, root.attrib, root.findtext("b")) == ("a", {"y": "2"}, "<&")
+
+
+def test_a_number_too_long_for_a_package_keeps_its_digits():
+    assert parse_json(f'{{"a": [{10**30 + 1}, 7, true]}}', "file") == {"a": [str(10**30 + 1), 7, True]}
+
+
+@pytest.mark.parametrize("code", ['"select a,b,c,d,e,f\nfrom t, u, v"', "select a,b,c,d,e,f"])
+def test_commas_in_code_are_not_taken_for_the_separator(code):
+    rows = read_csv(f"Nodes, all of them\nnode;type;code\na;SQL;{code}\n".encode(), "file")
+    assert rows[1:] == [["node", "type", "code"], ["a", "SQL", code.strip('"')]]
 
 
 def owners_workbook(path, **cells):
@@ -123,6 +138,8 @@ def owners(path):
 def test_a_far_cell_is_refused_whatever_the_library_makes_of_it(tmp_path):
     with pytest.raises(LimitError, match=r"far\.xlsx: .*stray cells"):
         owners(owners_workbook(tmp_path / "far.xlsx", CA1048576="x"))
+    with pytest.raises(LimitError, match=r"far\.xlsx: .*stray cells"):
+        owners(owners_workbook(tmp_path / "far.xlsx", XFD1048576="x"))
     book = xlwt.Workbook()
     sheet = book.add_sheet("s")
     sheet.write(65_535, 255, "x")

@@ -176,7 +176,8 @@ def export_task(task: Any) -> "dict[str, Any]":
         result.update({"is_mapped": True, "expand_input_attr": name, name: {"value": plain(getattr(task, name).value)}})
     if getattr(task, "get_closest_mapped_task_group", lambda: None)():
         result.update(is_mapped=True, expand_input_attr="in_mapped_group")
-    return result
+    # Most attributes are unset, and would be a third of the file.
+    return {name: value for name, value in result.items() if value not in (None, "", [], {})}
 
 
 def interval(value: Any) -> Any:
@@ -275,7 +276,7 @@ def main() -> int:
         document = export(os.path.abspath(options.folder))
     except ImportError as error:
         parser.error(f"{error}. Run this with the Python that Airflow is installed in.")
-    text = json.dumps(document, indent=1)
+    text = json.dumps(document)
     with open(os.open(options.output, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w") as file:
         file.write(text)
     for path, cause in document["errors"].items():

@@ -2,16 +2,17 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
 from lhm_tui.errors import InputError, LimitError
 from lhm_tui.files.bundle import Bundle
 from lhm_tui.model import Asset, Estate, Finding, Json, Progress, Workflow, finding
+from lhm_tui.sources.sniffing import any_shows
 
 _SIGN = re.compile(rb'"(?:airflowTask|lhm_airflow_export)"\s*:|"_?dag_id"\s*:')
-_DAG_FILE = re.compile(rb"^\s*(?:from|import) airflow\b", re.MULTILINE)
+_DAG_FILE = re.compile(rb"^[ \t]*(?:from|import) airflow\b", re.MULTILINE)
 _FILES_TO_SNIFF = 50
 _SCRIPT_VERSION = 1
 _USE_THE_SCRIPT = (
@@ -27,17 +28,12 @@ def _documents(bundle: Bundle) -> list[str]:
     return list(bundle.names) if is_alone else bundle.ending(".json")
 
 
-def _any_holds(bundle: Bundle, names: list[str], sign: re.Pattern[bytes]) -> bool:
-    for name in names[:_FILES_TO_SNIFF]:
-        with suppress(InputError):
-            # PowerShell's > writes UTF-16.
-            if sign.search(bundle.read(name).replace(b"\0", b"")):
-                return True
-    return False
+def _holds_python(bundle: Bundle) -> bool:
+    return any_shows(bundle, bundle.ending(".py")[:_FILES_TO_SNIFF], _DAG_FILE)
 
 
 def recognises(bundle: Bundle) -> bool:
-    return _any_holds(bundle, _documents(bundle), _SIGN) or _any_holds(bundle, bundle.ending(".py"), _DAG_FILE)
+    return any_shows(bundle, _documents(bundle)[:_FILES_TO_SNIFF], _SIGN) or _holds_python(bundle)
 
 
 class _Export:
@@ -101,7 +97,7 @@ class _Export:
 
 
 def _why_empty(bundle: Bundle, findings: list[Finding]) -> str:
-    if _any_holds(bundle, bundle.ending(".py"), _DAG_FILE):
+    if _holds_python(bundle):
         return f"{bundle.path}: {_USE_THE_SCRIPT}"
     causes = "\n".join(each.message for each in findings[:5])
     return causes or f"{bundle.path}: holds no Airflow DAG with its tasks; export them with `lhm airflow-script`"

@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
@@ -20,6 +21,8 @@ _COLLECTIONS = (
     *("op_args", "op_kwargs", "templates_dict", "env", "conf", "headers", "hiveconfs"),
     *("application_args", "external_task_ids", "request_params"),
 )
+_LONGEST_REPR = 100_000
+"""Python's parser takes hundreds of bytes for a character."""
 _NOISE = {
     *("ui_color", "ui_fgcolor", "template_ext", "template_fields_renderers", "deps", "operator_extra_links", "subdag"),
     *("log_config_logger_name", "weight_rule", "downstream_task_ids", "task_id", "doc_md", "doc", "partial_kwargs"),
@@ -64,10 +67,10 @@ def _params(value: Any) -> Json:
 
 
 def _from_repr(text: str) -> Any:
-    try:
-        return orjson.loads(orjson.dumps(ast.literal_eval(text)))
-    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-        return text if text.lstrip().startswith("{{") else {OPAQUE: text}
+    with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        if len(text) <= _LONGEST_REPR:
+            return orjson.loads(orjson.dumps(ast.literal_eval(text)))
+    return text if text.lstrip().startswith("{{") else {OPAQUE: text}
 
 
 def _assets(condition: Any) -> Iterator[str]:

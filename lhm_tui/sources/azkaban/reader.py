@@ -2,9 +2,9 @@
 
 import re
 
-from lhm_tui.errors import InputError
 from lhm_tui.files.bundle import Bundle
 from lhm_tui.model import Estate, Progress
+from lhm_tui.sources.sniffing import any_shows
 
 # Other tools have files with these endings too.
 _SIGNS = {
@@ -12,13 +12,11 @@ _SIGNS = {
     ".flow": re.compile(rb"""nodes["']?\s*:"""),
     ".project": re.compile(rb"azkaban-flow-version"),
 }
+_FILES_TO_SNIFF = 50
 
 
 def recognises(bundle: Bundle) -> bool:
-    try:
-        return any(sign.search(bundle.read(name)) for end, sign in _SIGNS.items() for name in bundle.ending(end)[:50])
-    except InputError:
-        return False
+    return any(any_shows(bundle, bundle.ending(end)[:_FILES_TO_SNIFF], sign) for end, sign in _SIGNS.items())
 
 
 def read(bundle: Bundle, progress: Progress) -> Estate:

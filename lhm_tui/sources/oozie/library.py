@@ -13,6 +13,7 @@ from lhm_tui.model import Finding, Progress, finding
 from lhm_tui.sources.oozie.reader import APPLICATION
 from lhm_tui.sources.passwords import password_names, without_passwords
 from lhm_tui.sources.properties import read_properties
+from lhm_tui.sources.sniffing import head
 
 WORKFLOW, COORDINATOR, BUNDLE, DATASETS = "workflow-app", "coordinator-app", "bundle-app", "datasets"
 _PROPERTIES = ".properties"
@@ -20,6 +21,7 @@ _DEFAULT_NAMES = {WORKFLOW: "workflow.xml", COORDINATOR: "coordinator.xml", BUND
 # Projects often keep what goes to HDFS in a subfolder, beside the properties.
 _APP_FOLDERS = ("hdfs", "app")
 _APP_FOLDER = re.compile(f"/(?:{'|'.join(_APP_FOLDERS)})/(?=[^/]+$)")
+_OUR_ROOTS = re.compile(rb"<(?:\w+:)?(?:\w+-app|datasets?|configuration)[\s/>]")
 _HOST = re.compile(r"^(?:\w+://[^/]*|\$\{[^}]*\}(?=/))")
 
 
@@ -88,12 +90,14 @@ class Library:
                 self.properties[name] = read_properties(self.bundle, name)
                 return
             data = self.bundle.read(name)
+            # Other XML, such as a pom or a job's own data, is none of ours.
+            if not _OUR_ROOTS.search(head(data)):
+                return
             root = parse_xml(data.lstrip(), self.bundle.where(name))
         except LimitError:
             raise
         except InputError as error:
-            # Other XML, such as a pom or a site file, is none of ours unless something refers to it.
-            if not is_xml or not data or APPLICATION.search(data):
+            if not data or APPLICATION.search(head(data)):
                 self.findings.append(finding("unreadable-file", str(error), subject=name))
             return
         if root.tag == "configuration":

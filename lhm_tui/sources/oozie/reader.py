@@ -2,18 +2,15 @@
 
 import re
 
-from lhm_tui.errors import InputError
 from lhm_tui.files.bundle import Bundle
 from lhm_tui.model import Estate, Progress
+from lhm_tui.sources.sniffing import any_shows
 
 APPLICATION = re.compile(rb"<(?:\w+:)?(?:workflow|coordinator|bundle)-app[\s>]")
 
 
 def recognises(bundle: Bundle) -> bool:
-    try:
-        return any(APPLICATION.search(bundle.read(name)) for name in bundle.ending(".xml"))
-    except InputError:
-        return False
+    return any_shows(bundle, bundle.ending(".xml"), APPLICATION)
 
 
 def read(bundle: Bundle, progress: Progress) -> Estate:

@@ -1,7 +1,6 @@
 """A filled template: one workbook, or a folder or zip of workbooks or CSV files and the scripts that they name."""
 
 import posixpath
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from lhm_tui.errors import InputError, LimitError
@@ -38,12 +37,16 @@ _FIELDS = {
 
 
 def recognises(bundle: Bundle) -> bool:
+    is_alone = len(bundle.names) == 1
     # Another engine's export may well come with somebody's list of workflows and schedules.
-    told_by = SHEETS if len(bundle.names) == 1 else (NODES,)
+    told_by = SHEETS if is_alone else (NODES,)
     for name in candidates(bundle)[:_FILES_TO_SNIFF]:
-        with suppress(InputError):
+        try:
             if any(found.sheet in told_by for found in tables(bundle, name)):
                 return True
+        except InputError:
+            if is_alone:
+                raise
     return False
 
 

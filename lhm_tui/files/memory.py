@@ -1,0 +1,134 @@
+"""Keeping what input takes in memory under one limit, whatever its shape.
+
+No count of bytes or values can: 300 MB of real tasks need less than 30 MB of `[[[]]]`. So the memory itself is
+watched. Python code is interrupted when it passes the limit. A library call cannot be, so one that might pass it runs
+in a process of its own, under the kernel's ceiling.
+"""
+
+import os
+import pickle
+import resource
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from contextvars import ContextVar
+from pkgutil import resolve_name
+from typing import TypeVar
+
+from lhm_tui.errors import InputError, LimitError
+from lhm_tui.files import limits
+
+T = TypeVar("T")
+Parser = Callable[[bytes, str], T]
+"""A function of a module. It takes a file's bytes, and how to name the file."""
+
+_SETTING = "LHM_READ_MEMORY_MIB"
+_SECONDS_BETWEEN_LOOKS = 0.02
+_HARMLESS_BYTES = 16 * limits.MIB
+"""Too little to be worth a look."""
+_ceiling: ContextVar[int] = ContextVar("ceiling")
+
+
+class _Interrupt(BaseException):
+    """No Exception, so that a reader does not take it for one broken file and go on."""
+
+
+def _limit() -> int:
+    mebibytes = os.environ.get(_SETTING) or str(limits.READ_MEMORY_MIB)
+    if not mebibytes.isdecimal():
+        raise InputError(f"{_SETTING} is {mebibytes}; expected a whole number of MiB")
+    return int(mebibytes) * limits.MIB
+
+
+def _size(*, resident: bool = True) -> int:
+    """Of this process. Only Linux tells it."""
+    with suppress(OSError), open("/proc/self/statm") as pages:
+        return int(pages.read().split()[resident]) * resource.getpagesize()
+    return 0
+
+
+def _room() -> int:
+    return _limit() if (ceiling := _ceiling.get(None)) is None else ceiling - _size()
+
+
+def _refusal(where: object, advice: str = "") -> LimitError:
+    advice = advice or f"if it is really that large, set {_SETTING} higher"
+    return LimitError(f"{where}: cannot be read within the limit of {_limit() // limits.MIB} MiB of memory; {advice}")
+
+
+def afford(needed: int, where: object) -> None:
+    """Before one step that takes this many bytes."""
+    if needed > _HARMLESS_BYTES and needed > _room():
+        raise _refusal(where)
+
+
+def watched(read: Callable[[], T], where: object) -> T:
+    """Refuses the input as soon as `read` has made the process grow past the limit."""
+    import ctypes
+
+    reader, ceiling, finished = ctypes.c_ulong(threading.get_ident()), _size() + _limit(), threading.Event()
+
+    def watch() -> None:
+        while not finished.wait(_SECONDS_BETWEEN_LOOKS):
+            if _size() > ceiling:
+                ctypes.pythonapi.PyThreadState_SetAsyncExc(reader, ctypes.py_object(_Interrupt))
+                return
+
+    watcher, token = threading.Thread(target=watch, daemon=True), _ceiling.set(ceiling)
+    try:
+        try:
+            watcher.start()
+            return read()
+        finally:
+            _ceiling.reset(token)
+            finished.set()
+            watcher.join()
+    except (_Interrupt, MemoryError):
+        raise _refusal(where) from None
+
+
+def serve() -> None:
+    """The other process. It answers with the result or an InputError, or with nothing if its memory runs out."""
+    name, where, room, wants_result = pickle.load(sys.stdin.buffer)
+    parse = resolve_name(name)
+    for kind, ceiling in ((resource.RLIMIT_CORE, 0), (resource.RLIMIT_AS, _size(resident=False) + room)):
+        with suppress(ValueError):  # A lower one is set already, or the system has none.
+            resource.setrlimit(kind, (ceiling, ceiling))
+    try:
+        result = parse(sys.stdin.buffer.read(), where)
+        pickle.dump(result if wants_result else None, sys.stdout.buffer)
+    except InputError as error:
+        pickle.dump(error, sys.stdout.buffer)
+    sys.stdout.flush()
+    os._exit(0)  # Freeing millions of objects one by one takes as long as making them.
+
+
+def confined(parse: Parser[T], data: bytes, where: str, advice: str = "", *, wants_result: bool = True) -> T:
+    """Runs `parse` in another process, with the memory that is left."""
+    from subprocess import DEVNULL, PIPE, Popen
+
+    command = [sys.executable, "-P", "-c", f"import gc, {__name__} as it; gc.disable(); it.serve()"]
+    # A Rust library that runs out of memory while it prints a backtrace never ends.
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "RUST_BACKTRACE": "0"}
+    # Outside `watched`, the room has not yet been charged for this process's copy of the data.
+    room = _room() + (len(data) if _ceiling.get(None) else 0)
+    try:
+        with Popen(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, env=environment) as other:
+            assert other.stdin and other.stdout
+            with other.stdin:
+                pickle.dump((f"{parse.__module__}:{parse.__name__}", where, max(room, 0), wants_result), other.stdin)
+                other.stdin.write(data)
+            answer: T | InputError = pickle.load(other.stdout)
+    except (BrokenPipeError, EOFError, pickle.UnpicklingError):
+        raise _refusal(where, advice) from None
+    if isinstance(answer, InputError):
+        raise answer
+    return answer
+
+
+def parsed(parse: Parser[T], data: bytes, where: str, growth: int) -> T:
+    """`growth` is the most memory that `parse` can take for a byte. If that may be too much, it is tried first."""
+    if (most := len(data) * growth) > _HARMLESS_BYTES and most > _room():
+        confined(parse, data, where, wants_result=False)
+    return parse(data, where)

@@ -79,6 +79,10 @@ class Findings:
         """The open ones, worst first. An excluded workflow has none."""
         return self._open.get(workflow_id, [])
 
+    def worst(self, workflow_id: str) -> Severity | None:
+        found = self.of(workflow_id)
+        return found[0].severity if found else None
+
     def accepted_of(self, workflow_id: str) -> list[tuple[Finding, str]]:
         """Each with its reason."""
         return self._accepted.get(workflow_id, [])

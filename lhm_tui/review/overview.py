@@ -21,7 +21,7 @@ class Section(NamedTuple):
 
 
 def _readiness(review: Review) -> list[Count]:
-    held, waiting = len(review.holds()), len(review.waiting())
+    held, waiting = len(review.held()), len(review.waiting())
     excluded = sum(each.excluded for each in review.workflows.values())
     return [
         Count("ready", len(review.workflows) - excluded - held - waiting, "is:ready"),

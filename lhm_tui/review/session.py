@@ -84,9 +84,13 @@ class Review:
             for workflow_id, found in errors.items()
         }
 
+    def held(self) -> set[str]:
+        """The workflows with an open error."""
+        return {each for each in self.workflows if self.findings.worst(each) is Severity.ERROR}
+
     def waiting(self) -> set[str]:
         """The included workflows that are not held themselves, and are downstream of one that is."""
-        held = self.holds()
+        held = self.held()
         behind = reachable(held, self.links.downstream_ids)
         return {each for each in behind if each not in held and not self.workflows[each].excluded}
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from functools import lru_cache
 
 from lhm_tui.model import Finding, Json, Node, Severity, Workflow
 from lhm_tui.model.links import inner_edges
@@ -70,11 +71,13 @@ def within(findings: Iterable[Finding], selection: Selection | None) -> list[Fin
     if selection is None:
         return list(findings)
 
-    def is_selected(finding: Finding) -> bool:
-        match = selection.get(finding.workflow)
-        return bool(match and (any(it.id == finding.node for it in match.nodes) if finding.node else match.whole))
+    # A workflow's findings come together.
+    @lru_cache(maxsize=1)
+    def selected_in(workflow_id: str) -> set[str]:
+        whole, nodes = selection[workflow_id]
+        return {node.id for node in nodes} | ({""} if whole else set())
 
-    return list(filter(is_selected, findings))
+    return [each for each in findings if each.workflow in selection and each.node in selected_in(each.workflow)]
 
 
 def tally(severities: Counter[Severity]) -> str:

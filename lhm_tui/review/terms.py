@@ -83,6 +83,7 @@ def _of_workflow(test: Callable[[Workflow], object]) -> Term:
 
 def _of_places(places: Callable[[str], Iterable[str]]) -> Term:
     """`places` gives, for a workflow's id, the ids of the nodes that match, with "" for the workflow."""
+    places = lru_cache(maxsize=1)(places)
 
     def matching(workflow: Workflow, nodes: Iterable[Node], _: bool) -> list[Node]:
         ids = set(places(workflow.id))
@@ -147,7 +148,7 @@ def _has_severity(severity: Severity) -> Callable[[Review], Term]:
 
 
 def _is_ready(review: Review) -> Term:
-    blocked = review.waiting().union(review.holds())
+    blocked = review.waiting() | review.held()
     return _of_workflow(lambda it: not it.excluded and it.id not in blocked)
 
 

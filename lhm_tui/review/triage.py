@@ -1,10 +1,11 @@
 """Findings grouped by cause, and the edits that settle them."""
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import NamedTuple
 
+from lhm_tui.convert.limits import legal_name
 from lhm_tui.errors import InputError, RefusedError
 from lhm_tui.model import Finding, Severity
 from lhm_tui.model.kinds import Fix, Kind, kind_of
@@ -12,7 +13,7 @@ from lhm_tui.review import blacklist, conflicts
 from lhm_tui.review.bulk import Place
 from lhm_tui.review.checks.ties import STRANDED
 from lhm_tui.review.edits import CONFLICT, Edit, field_of, item_of, rule_edit
-from lhm_tui.review.findings import worst_first
+from lhm_tui.review.query import select
 from lhm_tui.review.session import Review
 
 
@@ -32,7 +33,7 @@ class Cause(NamedTuple):
 def causes(findings: Iterable[Finding]) -> list[Cause]:
     """The worst first; then the code with the most findings, and within it the subject with the most."""
     codes: dict[tuple[Severity, str], dict[str, list[Finding]]] = {}
-    for each in worst_first(findings):
+    for each in findings:
         codes.setdefault((each.severity, each.code), {}).setdefault(each.subject, []).append(each)
     ranks = list(Severity)
     ordered = sorted(codes, key=lambda key: (ranks.index(key[0]), -sum(map(len, codes[key].values())), key[1]))
@@ -72,10 +73,6 @@ def fix_for(review: Review, finding: Finding, *, alone: bool = False) -> Fix | N
     if workflow and finding.field:
         return Fix(fix.prompt if fix and not fix.rule else f"New {finding.field}")
     return None
-
-
-def legal_name(name: str) -> str:
-    return re.sub(r"[^\w.]+", "_", name)[:128] or "_"
 
 
 def suggestion(review: Review, finding: Finding, fix: Fix) -> str:
@@ -127,11 +124,17 @@ def accepting(review: Review, findings: Iterable[Finding], reason: str | None) -
 def next_place(review: Review, here: Place | None) -> Place | None:
     """The place of the open error after `here`, going round. Once there is no error, of the next warning."""
     worst = Severity.ERROR if review.findings.totals[Severity.ERROR] else Severity.WARNING
-    found = (each for each in review.findings.open() if each.severity is worst and each.workflow)
 
-    def position(place: Place) -> tuple[str, str, str]:
-        return review.workflows[place[0]].path, *place
+    def places(workflow_id: str, after: str | None = None) -> Iterator[Place]:
+        if review.findings.worst(workflow_id) is worst:
+            ids = ["", *(node.id for node in review.workflows[workflow_id].nodes)]
+            wanted = {
+                it.node if it.node in ids else "" for it in review.findings.of(workflow_id) if it.severity is worst
+            }
+            start = ids.index(after) + 1 if after in ids else 0
+            yield from ((workflow_id, each) for each in ids[start:] if each in wanted)
 
-    places = sorted({(each.workflow, each.node) for each in found}, key=position)
-    later = [each for each in places if here is None or position(each) > position(here)]
-    return next(iter(later or places), None)
+    listed = list(select(review, ""))
+    following = listed.index(here[0]) + 1 if here else 0
+    going_round = (place for each in listed[following:] + listed[:following] for place in places(each))
+    return next(chain(places(*here) if here else (), going_round), None)

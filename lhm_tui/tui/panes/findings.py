@@ -46,6 +46,9 @@ class FindingsPane(PlacePane[Row]):
     def __init__(self) -> None:
         super().__init__()
         self._open: set[Hashable] = set()
+        self._reasons: dict[Finding, str] = {}
+        self._causes: dict[str, list[triage.Cause]] = {}
+        self._grouped_for: Hashable = None
 
     def _group(self, key: tuple[Hashable, ...], depth: int, label: str, causes: list[triage.Cause]) -> Iterator[Row]:
         found = [each for cause in causes for each in cause.findings]
@@ -58,13 +61,20 @@ class FindingsPane(PlacePane[Row]):
             else:
                 yield from (Row((*key, each), depth + 1, "", [each], False) for each in cause.findings)
 
-    def rows(self) -> Sequence[Row]:
+    def _regroup(self) -> None:
         selection = query.select(self.review, self.filter_text) if self.filter_text else None
         self._reasons = dict(self.review.findings.accepted())
+        pools = {"open": self.review.findings.open(), _ACCEPTED: iter(self._reasons)}
+        self._causes = {state: triage.causes(summary.within(pool, selection)) for state, pool in pools.items()}
+
+    def rows(self) -> Sequence[Row]:
+        if self._grouped_for != (wanted := (self.review.version, self.filter_text)):
+            self._regroup()
+            self._grouped_for = wanted
         self.list.empty_text = "Nothing matches." if self.filter_text else "No findings."
         rows: list[Row] = []
-        for state, pool in (("open", self.review.findings.open()), (_ACCEPTED, self._reasons)):
-            for key, group in groupby(triage.causes(summary.within(pool, selection)), key=lambda cause: cause[:2]):
+        for state, found in self._causes.items():
+            for key, group in groupby(found, key=lambda cause: cause[:2]):
                 causes = list(group)
                 rows += self._group((state, *key), 0, causes[0].kind.title, causes)
         return rows

@@ -27,9 +27,13 @@ class OverviewPane(ListPane[Row]):
         Binding("enter", "show", "show them", key_display="enter", tooltip="List these workflows"),
     ]
 
+    _counted: tuple[int, list[overview.Section]] | None = None
+
     def rows(self) -> Sequence[Row]:
+        if not self._counted or self._counted[0] != self.review.version:
+            self._counted = self.review.version, overview.sections(self.review)
         rows = []
-        for title, counts in overview.sections(self.review):
+        for title, counts in self._counted[1]:
             total = sum(each.number for each in counts) or 1
             wanted = [each for each in counts if self.filter_text.lower() in each.label.lower()]
             rows += [Row(title), *(Row(title, each, each.number / total) for each in wanted)]

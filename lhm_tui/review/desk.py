@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
-from lhm_tui.model import Change, Estate, Progress, no_progress
+from lhm_tui.model import DATAWORKS, Change, Estate, Progress, no_progress
 from lhm_tui.model.links import Links
 from lhm_tui.package.changes import merged
 from lhm_tui.review import presence
@@ -24,6 +24,10 @@ class Desk(Review):
     def unsaved(self) -> int:
         """How many fields differ from the saved package."""
         return len(self._unsaved)
+
+    @classmethod
+    def empty(cls) -> Self:
+        return cls(Estate(name="", engine=DATAWORKS), Path("(no package)"))
 
     @classmethod
     def preview(cls, headers: Estate, path: Path) -> Self:

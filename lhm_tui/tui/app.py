@@ -12,8 +12,10 @@ from typing import Any, ClassVar
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container
+from textual.reactive import Reactive
 
-from lhm_tui.model import DATAWORKS, Estate, Stage
+from lhm_tui.model import Stage
+from lhm_tui.package import store
 from lhm_tui.review import Edit, presence
 from lhm_tui.review.bulk import Place
 from lhm_tui.review.desk import Desk
@@ -42,6 +44,8 @@ class LhmApp(FlowApp, inherit_bindings=False):
     CSS = CSS
     TITLE = "lhm"
     ENABLE_COMMAND_PALETTE = False
+    # As the default: setting it would have every style parsed twice.
+    theme = Reactive("ansi-dark")
     HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (100, "wide")]  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("c", "convert", "convert", tooltip="Convert the package for DataWorks"),
@@ -66,9 +70,9 @@ class LhmApp(FlowApp, inherit_bindings=False):
 
     def __init__(self, setup: Setup) -> None:
         super().__init__()
-        self.theme, self.animation_level = "ansi-dark", "none"
+        self.animation_level = "none"
         self.setup = setup
-        self.review = Desk(Estate(name="", engine=DATAWORKS), Path("(no package)"))
+        self.review = Desk.empty()
         self.workflows = WorkflowsPane()
         self.panes: dict[str, ListPane[Any]] = {"Workflows": self.workflows}
         self.tab = "Workflows"
@@ -92,6 +96,8 @@ class LhmApp(FlowApp, inherit_bindings=False):
         self.set_interval(_COMPANY_SECONDS, self._look_for_company)
         self.screen.screen_layout_refresh_signal.subscribe(self, lambda _: self.show_state())
         self.workflows.list.focus()
+        if self.setup.package:
+            self.preview(self.setup.package)
         self._begin()
 
     @flow
@@ -155,6 +161,11 @@ class LhmApp(FlowApp, inherit_bindings=False):
             self.workflows.list.focus()
         self.review = review
         self.changed()
+
+    def preview(self, path: Path) -> None:
+        """Lists a package's workflows at once, where it has them ready."""
+        if headers := store.preview(path):
+            self.use(Desk.preview(headers, path))
 
     def changed(self) -> None:
         self.panes[self.tab].reload()

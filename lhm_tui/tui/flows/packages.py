@@ -49,10 +49,10 @@ async def open_package(app: LhmApp, path: Path) -> None:
     read_only = app.setup.read_only
     if not read_only and (other := presence.editor(path)) and other.is_same_login:
         await _offer_take_over(app, path)
-    before = app.review
-    if headers := store.preview(path):
-        app.use(Desk.preview(headers, path))
-        await app.painted()
+    before = Desk.empty() if app.review.is_preview else app.review
+    if not app.review.is_preview:
+        app.preview(path)
+    await app.painted()
     try:
         desk = await app.work(
             f"Opening {path.name}", lambda it: _load(path, it, read_only=read_only), in_background=True

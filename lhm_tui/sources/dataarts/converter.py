@@ -1,7 +1,9 @@
 """DataArts' node types, and the steps that a job goes through around them."""
 
+import re
 from dataclasses import replace
 
+from lhm_tui.convert.binding import DERIVED
 from lhm_tui.convert.converter import Converter, TaskType
 from lhm_tui.convert.job import Job
 from lhm_tui.model import Node, Workflow
@@ -13,6 +15,7 @@ from lhm_tui.sources.dataarts.policies import checked_dependencies
 from lhm_tui.timing.cron import DATAARTS
 
 _SQL = TaskType(tasks.sql, "ODPS_SQL", "The SQL is checked for the target, and not rewritten")
+_DATE_OR_NAME = re.compile(r"\$\{((?:(?:yy|mm|dd)_*)+)\}")
 _HOST = "Runs on a resource group, not on your host"
 _SPARK = "The cluster or queue; you upload the files"
 
@@ -65,6 +68,26 @@ def _prepare(job: Job) -> Workflow:
     return replace(source, depends=depends, nodes=tuple(_with_own_arguments(job, node) for node in nodes))
 
 
+def _report_guessed_dates(job: Job) -> None:
+    """No export says whether the simple variable set is on, or whether the workspace has a variable called yyyymmdd."""
+    seen = set()
+    for node_id, uses in job.uses.items():
+        for use in uses:
+            for name in _DATE_OR_NAME.findall(use.binding.old) if use.binding.rule == DERIVED else ():
+                if name not in seen and not job.node_scopes[node_id].has(name):
+                    seen.add(name)
+                    message = (
+                        f"${{{name}}} is read as the business date, the day before the run; "
+                        "if the workspace has a variable of that name, give it under variables"
+                    )
+                    job.report("key-guessed", message, node_id, f"${{{name}}}")
+
+
+def _finish(job: Job) -> None:
+    loops.publish_rows(job)
+    _report_guessed_dates(job)
+
+
 CONVERTER = Converter(
     parse=parse,
     types=TYPES,
@@ -73,5 +96,5 @@ CONVERTER = Converter(
     passed=sub_jobs.passed,
     unfold=with_copies,
     prepare=_prepare,
-    finish=loops.publish_rows,
+    finish=_finish,
 )

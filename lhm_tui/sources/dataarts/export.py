@@ -22,7 +22,7 @@ SHAPE_FAULTS = (ValueError, TypeError, KeyError, AttributeError)
 """What reading JSON of another shape than expected raises."""
 
 _SWAP_J_AND_L = str.maketrans("JL", "LJ")
-_JSON_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:\[\s*)?\{")
+_JSON_START = re.compile(rb"(?:\xef\xbb\xbf|\xff\xfe)?\s*(?:\[\s*)?\{")
 _SCRIPT_MARK = re.compile(rb'^\s*\{(?:[^\n]*|[^{}]*)"content"\s*:', re.MULTILINE)
 _JOB_MARKS = re.compile(rb'"(processType|process_type|preNodeName|pre_node_names)"')
 

@@ -9,7 +9,7 @@ from lhm_tui.model import Dependency, DependencyType, Json
 from lhm_tui.model.links import inner_edges
 from lhm_tui.model.order import groups_in_order
 from lhm_tui.sources.dataarts.workspace import DEPENDENCY_MODE
-from lhm_tui.timing.schedule import Cron, Days, Schedule
+from lhm_tui.timing.schedule import ALL_MONTHS, Cron, Days, Schedule
 from lhm_tui.timing.zones import same_clock
 
 # By key in the workflow's `raw`: the finding, and what the setting did.
@@ -43,6 +43,11 @@ def _runs_just_before(upstream: tuple[time, ...], own: tuple[time, ...]) -> bool
     return len(upstream) == len(own) and all(a <= b < c for a, b, c in zip(upstream, own, later, strict=True))
 
 
+def _report_dry_run(job: Job, name: str) -> None:
+    message = f"it waited for the last run of {name}, whose previous cycle in DataWorks is yesterday's dry run"
+    job.report("dependency-lost", message, subject=name)
+
+
 def _same_cycle(job: Job, edge: Dependency, upstream: Schedule, own: Schedule) -> Dependency:
     theirs, ours = upstream.rule, own.rule
     assert isinstance(theirs, Cron) and isinstance(ours, Cron)
@@ -63,7 +68,9 @@ def _same_cycle(job: Job, edge: Dependency, upstream: Schedule, own: Schedule) -
         message = f"it waited for the runs of {name} in its own previous period, and now waits for the current one"
         job.report("dependency-lost", message, subject=name)
         return edge
-    if their_rank != 2:
+    if their_rank > 2:
+        _report_dry_run(job, name)
+    elif their_rank < 2:
         job.report("approximated", f"it waits for the previous cycle of {name}, as DataWorks counts that", subject=name)
     return replace(edge, type=DependencyType.PREVIOUS_OTHER.value)
 
@@ -77,16 +84,13 @@ def _dependency(job: Job, edge: Dependency) -> Dependency:
     if upstream and own and edge.type == DependencyType.NORMAL:
         return _same_cycle(job, edge, upstream, own)
     if upstream and isinstance(upstream.rule, Cron) and _rank(upstream.rule) > 2:
-        message = (
-            f"it waited for the last run of {edge.label}, whose previous cycle in DataWorks is yesterday's dry run"
-        )
-        job.report("dependency-lost", message, subject=edge.label)
+        _report_dry_run(job, edge.label)
     return edge
 
 
 def _report_upstream(job: Job, upstream: Json) -> None:
     name = upstream["job"]
-    if upstream["on_failure"] == "IGNORE":
+    if upstream["on_failure"] not in ("FAIL", "SUSPEND"):
         job.report(
             "behaviour-lost", f"it ran even when {name} failed, and now waits for it to succeed", subject="IGNORE"
         )
@@ -136,6 +140,9 @@ def checked_dependencies(job: Job) -> tuple[Dependency, ...]:
     for upstream in raw.get("upstreams", ()):
         _report_upstream(job, upstream)
     rule = job.schedule.rule
+    if "intervalType" in raw and isinstance(rule, Cron) and rule.days.months == ALL_MONTHS:
+        message = f"its intervalType is {raw['intervalType']}, and its cron fires in every month; now it does too"
+        job.report("setting-unknown", message, subject="intervalType", field="cron")
     waits_for_itself = any(each.type == DependencyType.PREVIOUS_SELF for each in job.source.depends)
     if "concurrent" in raw and isinstance(rule, Cron) and _rank(rule) < 2 and not waits_for_itself:
         message = f"at most {raw['concurrent']} of its runs went at once; now a slow one may overlap with the next"

@@ -1,5 +1,6 @@
 """A job's schedule, and the jobs that it waits for."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -10,6 +11,10 @@ from lhm_tui.sources.dataarts.spelling import flag, listed, section, whole
 from lhm_tui.timing.zones import DEFAULT_ZONE, ScheduleError, zone, zone_name
 
 _MANUAL = ("EXECUTE_ONCE", "RUN_ONCE", "MANUAL")
+LONG_INTERVALS = ("seasons", "years")
+"""The manual allows no months in a cron, so it does not say how these are written."""
+_MILLISECONDS = re.compile(r"\d{12,13}|25340\d{10}")
+"""The second form is the end of the year 9999."""
 
 
 class Upstream(NamedTuple):
@@ -27,7 +32,10 @@ def _wall_time(value: Any, zone_spelling: str) -> str | None:
         return None
     text = str(value).strip()
     try:
-        moment = datetime.fromtimestamp(int(text) / 1000, UTC) if text[8:].isdecimal() else None
+        # Any other run of digits may be seconds, or a date with its time, and would move the limit by centuries.
+        moment = datetime.fromtimestamp(int(text) / 1000, UTC) if _MILLISECONDS.fullmatch(text) else None
+        if not moment and len(text) > 8 and text.isdecimal():
+            raise ValueError
         moment = moment or datetime.fromisoformat(text.replace("/", "-"))
         if moment.tzinfo and moment.year < 9999:
             # A zone that cannot be read is the schedule's finding, not this one's.
@@ -57,9 +65,18 @@ def trigger_of(job: Json, schedule: Json, cron: Json) -> Trigger:
     )
 
 
+def _period(group: Json) -> str:
+    return str(group.get("dependPeriod") or "SAME_PERIOD").strip().upper()
+
+
+def unknown_periods(cron: Json) -> list[str]:
+    periods = {_period(section(group)) for group in listed(cron.get("dependJobs"))}
+    return sorted(periods - {"SAME_PERIOD", "PRE_PERIOD"})
+
+
 def _group(group: Json) -> Iterator[Upstream]:
-    back = int(str(group.get("dependPeriod")).upper() == "PRE_PERIOD")
-    policy = str(group.get("dependFailPolicy") or "FAIL").upper()
+    back = int(_period(group) == "PRE_PERIOD")
+    policy = str(group.get("dependFailPolicy") or "FAIL").strip().upper()
     described = set()
     for key in ("sameWorkSpaceJobs", "otherWorkSpaceJobs"):
         for each in map(section, listed(group.get(key))):

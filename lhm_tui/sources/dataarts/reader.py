@@ -27,7 +27,7 @@ from lhm_tui.model import (
 )
 from lhm_tui.sources.dataarts.export import SHAPE_FAULTS, Export, looks_like_job, problem_of, stem
 from lhm_tui.sources.dataarts.read_node import NodeReader, Report
-from lhm_tui.sources.dataarts.read_schedule import trigger_of, upstreams_of
+from lhm_tui.sources.dataarts.read_schedule import LONG_INTERVALS, trigger_of, unknown_periods, upstreams_of
 from lhm_tui.sources.dataarts.redact import redacted
 from lhm_tui.sources.dataarts.scanner import may_hold_expression
 from lhm_tui.sources.dataarts.spelling import (
@@ -41,6 +41,7 @@ from lhm_tui.sources.dataarts.spelling import (
     section,
     whole,
 )
+from lhm_tui.sources.sniffing import head
 from lhm_tui.text import some
 
 _FILES_TRIED = 20
@@ -67,8 +68,8 @@ def recognises(bundle: Bundle) -> bool:
     try:
         files = bundle.ending(".job")[:_FILES_TRIED] or bundle.ending(".json")[:_FILES_TRIED]
         projects = bundle.ending("project.json")[:_FILES_TRIED]
-        return any(looks_like_job(bundle.read(file)) for file in files) or any(
-            b"dataartsworkspace" in bundle.read(file).lower() for file in projects
+        return any(looks_like_job(head(bundle.read(file))) for file in files) or any(
+            b"dataartsworkspace" in head(bundle.read(file)).lower() for file in projects
         )
     except InputError:
         return bool(bundle.ending(".script"))
@@ -146,12 +147,16 @@ def _workflow(entry: _Entry, export: Export, ids: dict[str, str], used_cdm: set[
         label = f"{each.workspace}:{each.job}" if each.workspace else each.job
         kind = DependencyType.PREVIOUS_OTHER if each.cycles_back else DependencyType.NORMAL
         depends.append(Dependency(output=ids.get(label) or stable_id(ENGINE, label), type=kind.value, label=label))
+    for period in unknown_periods(cron) if upstreams else ():
+        report("setting-unknown", f"its dependPeriod is {period}, and it now waits for the same cycle", subject=period)
 
     settings = {key: basic.get(key) for key in _BASIC_KEYS} | {key: cron.get(key) for key in _CRON_KEYS}
     settings["requireManualConfirmBeforeExecute"] = schedule.get("requireManualConfirmBeforeExecute")
     raw = {key: value for key, value in settings.items() if is_set(value)}
     if whole(schedule.get("scheduleOffset"), "scheduleOffset") not in (None, 1):
         raw["scheduleOffset"] = schedule["scheduleOffset"]
+    if (interval := as_text(cron.get("intervalType")).strip().lower()) in LONG_INTERVALS:
+        raw["intervalType"] = interval
     if upstreams:
         raw["upstreams"] = [each._asdict() for each in upstreams]
     if trigger.type == "Custom":

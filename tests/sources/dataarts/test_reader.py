@@ -201,3 +201,9 @@ def test_the_manuals_examples_are_read_and_converted(shared, lhm, case, tasks, e
     lhm("convert", "-f", "read.zip", "-o", "converted.zip", "-t", "dataartsstudio-dw-converter")
     found = {each["code"] for each in json.loads(lhm("show", "converted.zip", "--json").stdout)["findings"]}
     assert "missing-code" in found and "conversion-failed" not in found
+
+
+def test_a_job_saved_as_utf_16_is_recognised_and_told_why_it_cannot_be_read():
+    files = Files({"a.job": json.dumps(job()).encode("utf-16")})
+    assert reader.recognises(files)
+    assert "save it as UTF-8" in message(by_name(reader.read(files, no_progress))["a"], "unreadable-file")

@@ -100,6 +100,7 @@ NINE, TEN, HOURLY = "0 0 9 * * ?", "0 0 10 * * ?", "0 0 * * * ?"
         (NINE, TEN, "traditional", "CrossCycleDependsOnOtherNode", []),
         ("0 0 9 ? * 2", NINE, "traditional", "Normal", ["dependency-lost"]),
         ("0 0 9 ? * 3", "0 0 9 ? * 2", "natural", "Normal", ["dependency-lost"]),
+        ("0 0 9 ? * 2", "0 0 10 ? * 2", "traditional", "CrossCycleDependsOnOtherNode", ["dependency-lost"]),
         (NINE, None, None, "Normal", ["dependency-lost"]),
     ],
 )
@@ -136,3 +137,27 @@ def test_ending_the_whole_job_on_a_failure_differs_only_with_parallel_nodes():
 def test_a_cron_that_is_left_under_another_type_of_schedule_does_not_run(kind, errors):
     workflow = convert(job(schedule={"type": kind, "cron": {"expression": "0 0 1 * * ?"}}))
     assert (workflow.kind, codes(workflow)) == ("ManualWorkflow", errors)
+
+
+@pytest.mark.parametrize("written", ["20240301000000", "1709222400"])
+def test_a_start_in_digits_that_are_no_milliseconds_is_an_error(written):
+    assert written in message(convert(job(cron={"startTime": written})), "unreadable-file")
+    assert convert(job(cron={"startTime": 1709222400000})).trigger.start == "2024-03-01 00:00:00"
+
+
+def test_a_yearly_job_whose_cron_fires_every_month_is_an_error():
+    assert codes(convert(job(at="0 0 2 1 * ?", cron={"intervalType": "years"}))) == ["setting-unknown"]
+    assert codes(convert(job(at="0 0 2 1 1 ?", cron={"intervalType": "years"}))) == []
+
+
+@pytest.mark.parametrize(
+    ("keys", "kind", "errors"),
+    [
+        ({"dependPeriod": " pre_period "}, "CrossCycleDependsOnOtherNode", []),
+        ({"dependPeriod": "LAST_PERIOD"}, "Normal", ["setting-unknown"]),
+        ({"dependFailPolicy": "CONTINUE"}, "Normal", ["behaviour-lost"]),
+    ],
+)
+def test_a_dependency_is_never_taken_for_the_usual_kind_unannounced(keys, kind, errors):
+    workflow = waiting(TEN, NINE, **keys)
+    assert ([each.type for each in workflow.depends], codes(workflow)) == ([kind], errors)

@@ -214,3 +214,11 @@ def test_an_empty_parameter_is_an_argument_only_in_quotes(tmp_path):
 @pytest.mark.parametrize("arguments", ['{"x": "1"}', '[{"name": "x", "value": "1"}]'])
 def test_script_arguments_may_be_json(arguments):
     assert filled(convert(job(sql("load", "${x}", scriptArgs=arguments))).nodes[0]) == "1"
+
+
+def test_a_date_that_could_be_a_workspace_variable_gets_a_warning():
+    source = job(sql("load", "select '${yyyymmdd}', '${yyyymmdd-1}', '${day}'"), params={"day": "${yyyy_mm}"})
+    subjects = [each.subject for each in convert(source).findings if "business date" in each.message]
+    assert sorted(subjects) == ["${yyyy_mm}", "${yyyymmdd}"]
+    given = convert(source, rules={"variables": {"yyyymmdd": "$[yyyymmdd]", "yyyy_mm": "x"}})
+    assert "business date" not in message(given, "key-guessed")

@@ -56,15 +56,18 @@ class Export:
     def _placed(self) -> list[tuple[Definition, Place]]:
         """A workflow that was exported twice counts once, at its later revision."""
         chosen: dict[tuple[str, str], tuple[Definition, Place]] = {}
-        taken: set[str] = set()
+        paths: dict[str, str] = {}
         for entry in sorted(self._entries, key=lambda each: -(each.definition.revision or 0)):
             definition, folder = entry.definition, self._folder(entry)
             path = f"{folder}/{definition.name}"
             key = (definition.code or "", path)
             if key not in chosen:
-                identity = f"{definition.code}/{path}" if definition.code in taken else definition.code or path
-                taken.add(identity)
+                latest = paths.setdefault(definition.code or path, path)
+                identity = f"{definition.code}/{path}" if latest != path else definition.code or path
                 chosen[key] = definition, place_of(definition, folder, identity)
+                if latest != path:
+                    message = f"it has the code of {latest}, so it may be that workflow before it was renamed or moved"
+                    self.findings.append(finding("dolphin-two-copies", message, workflow=chosen[key][1].id))
                 continue
             kept, place = chosen[key]
             if kept.number is None:

@@ -45,7 +45,8 @@ class Index:
         self._projects = projects
         self._by_number: dict[str | None, Place] = {}
         self._by_path: dict[str, Place] = {}
-        for definition, place in places:
+        # Of two with one code, links go to the later revision.
+        for definition, place in sorted(places, key=lambda pair: -(pair[0].revision or 0)):
             self._by_number.setdefault(definition.code or definition.number or None, place)
             self._by_path.setdefault(place.path, place)
 

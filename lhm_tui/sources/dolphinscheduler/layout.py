@@ -2,7 +2,6 @@
 
 from typing import Annotated, Any, TypeVar
 
-import orjson
 from pydantic import (
     AliasChoices,
     AliasPath,
@@ -14,7 +13,8 @@ from pydantic import (
     model_validator,
 )
 
-from lhm_tui.files.limits import refuse_deep
+from lhm_tui.errors import InputError, LimitError
+from lhm_tui.files.documents import parse_json
 from lhm_tui.model import Json
 
 T = TypeVar("T")
@@ -24,9 +24,13 @@ DEFINITION_KEYS = ("workflowDefinition", "processDefinition", "processDefinition
 
 def unpacked(value: Any) -> Any:
     """DolphinScheduler keeps JSON inside strings, in places that differ by version and by call."""
-    if isinstance(value, str):
-        refuse_deep(value := orjson.loads(value), "JSON in a string")
-    return value
+    try:
+        return parse_json(value, "JSON in a string") if isinstance(value, str) else value
+    except LimitError:
+        raise
+    except InputError as error:
+        # Pydantic then adds where the string stands.
+        raise ValueError(error) from error
 
 
 def at(*places: str, **options: Any) -> Any:

@@ -12,6 +12,7 @@ from lhm_tui.model import Estate, Json, Progress
 from lhm_tui.sources.dolphinscheduler.catalog import Catalog
 from lhm_tui.sources.dolphinscheduler.export import Export
 from lhm_tui.sources.dolphinscheduler.layout import DEFINITION_KEYS
+from lhm_tui.sources.sniffing import head
 
 _SIGN = re.compile(rb'"(?:processDefinitionJson|taskDefinitionList)"\s*:')
 _API_ERROR = re.compile(rb'\W*\{\s*"code"\s*:\s*[1-9]\d*\s*,\s*"msg"')
@@ -36,7 +37,7 @@ def recognises(bundle: Bundle) -> bool:
         return True
     for name in names[:_FILES_TO_SNIFF]:
         with suppress(InputError):
-            data = bundle.read(name)
+            data = head(bundle.read(name))
             if _SIGN.search(data) or (len(names) == 1 and _API_ERROR.match(data)):
                 return True
     return False

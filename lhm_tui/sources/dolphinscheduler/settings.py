@@ -61,6 +61,9 @@ def _one_run_at_a_time(job: Job, execution: str) -> None:
 
 def _delay(job: Job, source: Node, minutes: int) -> None:
     node = job.nodes[source.id]
+    if node.type == "CONTROLLER_JOIN":
+        job.report("behaviour-lost", f"it waited {minutes} minutes first, which a join cannot", source.id, "delay")
+        return
     wait = nodes.shell(job.helper(f"{source.name}_delay", source), f"sleep {minutes * 60}\n", depends=node.depends)
     job.add(replace(node, depends=(Dependency(output=job.add(wait).id),)))
 
@@ -77,7 +80,7 @@ def _apply_to_task(job: Job, source: Node) -> None:
     if node.type != "VIRTUAL" and node.code.count(REMOVED) > written_out:
         message = f"it would use {REMOVED} in place of a credential"
         job.report("secret-removed", message, source.id, field="code", severity=Severity.ERROR)
-    if (minutes := raw.get("settings", {}).get("delay")) and node.type != "CONTROLLER_JOIN":
+    if minutes := raw.get("settings", {}).get("delay"):
         _delay(job, source, minutes)
 
 

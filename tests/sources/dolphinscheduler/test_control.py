@@ -143,3 +143,9 @@ def test_other_javascript_is_an_error_and_is_never_copied(tmp_path, condition):
 def test_a_stale_branch_code_is_named(tmp_path):
     result = convert(tmp_path, flow("flow", switch("choose", {"1 < 2": "gone"}, "y"), task("y", after=["choose"])))
     assert [each.subject for each in result.findings if each.severity == "error"] == [str(code("gone"))]
+
+
+def test_the_delay_of_a_conditions_task_is_not_lost_unannounced(tmp_path):
+    tested = dependence(("AND", [{"depTaskCode": code("first"), "status": "SUCCESS"}]))
+    check = task("check", "CONDITIONS", ["first"], fields={"delayTime": 30}, dependence=tested)
+    assert convert(tmp_path, flow("flow", task("first"), check)).errors == ["behaviour-lost"]

@@ -137,3 +137,12 @@ def test_a_schedule_limit_that_cannot_be_read_is_an_error(tmp_path):
     entry["schedule"] |= {"startTime": "2027-01-31T08:00:00.000+0800", "endTime": "01/02/2028"}
     result = Converted(read(tmp_path, entry))
     assert (result.workflows["flow"].trigger.start, result.errors) == ("2027-01-31 08:00:00", ["behaviour-lost"])
+
+
+def test_a_workflow_exported_before_and_after_renaming_does_not_run_twice_unannounced(tmp_path):
+    caller = flow("caller", task("call", "SUB_PROCESS", processDefinitionCode=7))
+    estate = read(tmp_path, flow("before", code=7), flow("later", code=7, version=2), caller)
+    workflows = {each.name: each for each in estate.workflows.values()}
+    assert [each.code for each in workflows["before"].findings] == ["dolphin-two-copies"]
+    assert not workflows["later"].findings
+    assert workflows["caller"].nodes[0].calls == workflows["later"].id

@@ -179,3 +179,15 @@ def test_references_and_nesting_have_limits(tmp_path):
 def test_a_workflow_with_no_schedule_anywhere_is_manual_and_says_so(tmp_path):
     estate = read(tmp_path, {"w.json": flat(node("a", trigger=None))})
     assert (by_name(estate)["w"].trigger.type, codes(estate)) == ("Manual", ["no-schedule"])
+
+
+def test_a_property_that_was_left_blank_is_not_set(tmp_path):
+    spec = flat(node("a", datasource={"name": "${spec.datasource.name}"}))
+    (workflow,) = read(tmp_path, {"w.json": spec, "dataworks.properties": "spec.datasource.name=\n"}).workflows.values()
+    assert [each.code for each in workflow.findings] == ["placeholder-unset"]
+
+
+def test_a_start_whose_day_and_month_cannot_be_told_apart_is_an_error(tmp_path):
+    trigger = {"type": "Scheduler", "cron": "00 00 02 * * ?", "startTime": "01/02/2024 00:00:00"}
+    (workflow,) = read(tmp_path, {"w.json": flat(node("a", trigger=trigger))}).workflows.values()
+    assert [(each.severity, each.subject) for each in workflow.findings] == [("error", "schedule limit")]

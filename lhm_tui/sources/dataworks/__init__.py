@@ -1,1 +1,3 @@
 """DataWorks Spec as a source."""
+
+SUFFIXES = (".json", ".yaml", ".yml")

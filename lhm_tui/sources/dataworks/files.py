@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections import defaultdict
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 from lhm_tui.files.bundle import Bundle
@@ -10,9 +11,9 @@ from lhm_tui.files.markup import parse_yaml
 from lhm_tui.model import Json, Lazy
 from lhm_tui.package.spec.references import normalised
 from lhm_tui.package.spec.shape import as_object, as_objects
+from lhm_tui.sources.dataworks import SUFFIXES
 from lhm_tui.sources.properties import read_properties
 
-SUFFIXES = (".json", ".yaml", ".yml")
 PLACEHOLDER = re.compile(r"\$\{(projectIdentifier|(?:spec|script)\.[\w.]+)\}")
 _PROPERTIES = "dataworks.properties"
 _SPEC_SUFFIX = re.compile(r"(\.spec)?\.(json|ya?ml)$", re.IGNORECASE)
@@ -63,9 +64,14 @@ def _filled(value: Any, properties: dict[str, str]) -> Any:
 class SpecFiles:
     def __init__(self, bundle: Bundle) -> None:
         self._bundle = bundle
+        # The files that could hold code: by folder, and by their path without its extension.
         self._in_folder: defaultdict[str, list[str]] = defaultdict(list)
-        for name in sorted(bundle.names):
-            self._in_folder[posixpath.dirname(name)].append(name)
+        self._by_stem: defaultdict[str, list[str]] = defaultdict(list)
+        for name in bundle.names:
+            if not name.lower().endswith((".properties", ".md")):
+                self._in_folder[posixpath.dirname(name)].append(name)
+                self._by_stem[posixpath.splitext(name)[0]].append(name)
+        self._read_properties = cache(partial(read_properties, bundle))
         self.code: set[str] = set()
         """The files that turned out to hold a node's code."""
 
@@ -83,18 +89,19 @@ class SpecFiles:
 
     def _properties(self, file: str) -> dict[str, str]:
         names = (posixpath.join(folder, _PROPERTIES) for folder in reversed(folders_above(file)))
-        found = (read_properties(self._bundle, name) for name in names if name in self._bundle.names)
-        return {key: value for properties in found for key, value in properties.items()}
+        found = (self._read_properties(name) for name in names if name in self._bundle.names)
+        merged = {key: value for properties in found for key, value in properties.items()}
+        # Only code can make use of a blank. For a name or a schedule it is a line that nobody filled in.
+        return {key: value for key, value in merged.items() if value or key.startswith("script.")}
 
     def _add_sibling_code(self, file: str, spec: Json) -> None:
         """The file named like the Spec, or else the only other one in the node's own folder."""
         nodes = spec["nodes"] = as_objects(spec.get("nodes"), "nodes")
-        beside = self._in_folder[posixpath.dirname(file)]
-        others = [name for name in beside if name != file and not name.lower().endswith((".properties", ".md"))]
-        names = {stem(file), *(str(node.get("name")) for node in nodes)}
-        found = [name for name in others if posixpath.splitext(posixpath.basename(name))[0] in names]
-        if not found and len(others) == 1 and not others[0].lower().endswith(SUFFIXES):
-            found = others
+        folder = posixpath.dirname(file)
+        stems = {posixpath.join(folder, each) for each in (stem(file), *(str(node.get("name")) for node in nodes))}
+        found = [name for each in stems for name in self._by_stem.get(each, ()) if name != file]
+        if not found and len(beside := self._in_folder[folder]) == 2:
+            found = [name for name in beside if not name.lower().endswith(SUFFIXES)]
         if len(nodes) == len(found) == 1:
             script = nodes[0]["script"] = as_object(nodes[0].get("script"), "script")
             script["content"] = self._bundle.text(found[0]) or script.get("content")

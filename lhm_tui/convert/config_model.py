@@ -99,7 +99,7 @@ class Link(Section):
     name: str = Field(validation_alias=AliasChoices("dataArtsLinkName", "linkName"))
     source_type: str = Field("", validation_alias=AliasChoices("dataArtsLinkDataSourceType", "linkType"))
     type: Annotated[str, AfterValidator(targets.source_type)] = Field("", alias="dwDataSourceType")
-    target: str = Field("", alias="dwConnectionName")
+    target: Annotated[str, AfterValidator(str.strip)] = Field("", alias="dwConnectionName")
 
     @model_validator(mode="after")
     def _typed(self) -> "Link":

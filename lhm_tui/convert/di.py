@@ -1,5 +1,6 @@
 """Data Integration jobs: one reader, one writer."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
@@ -188,8 +189,13 @@ def _reader(task: Task, end: End) -> Json:
 
 
 def _as_filter(partition: str) -> list[str]:
-    pairs = (each.partition("=") for each in partition.replace("/", ",").split(","))
-    return [f"""{name.strip()} = '{value.strip(" '")}'""" for name, _, value in pairs]
+    """A `*` stands for any text, as it does in a partition."""
+    pairs = (each.partition("=") for each in re.split(r"[,/](?=[^,/=]+=)", partition.strip("/")))
+    values = {name.strip(): value.strip(" '") for name, _, value in pairs}
+    return [
+        f"{name} LIKE '{value.replace('*', '%')}'" if "*" in value else f"{name} = '{value}'"
+        for name, value in values.items()
+    ]
 
 
 def _listed_partition(task: Task, end: End) -> str:

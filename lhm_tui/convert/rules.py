@@ -18,6 +18,7 @@ NAME_MAP, VALUE_MAP, LINKS = "param.map", "param.value.map", "di.datasource.map"
 SECTIONS = (NAME_MAP, VALUE_MAP, "variables", LINKS, "node.type.map", "settings")
 # In the vendor's template, and able to hold keys: never read, never stored.
 _CONNECTIONS = ("schedule_datasource", "target_schedule_datasource")
+_UNFILLED: tuple[object, ...] = (None, "", [], {})
 
 
 class NodeRules(NamedTuple):
@@ -42,9 +43,10 @@ def _flattened(document: Json, where: object) -> Json:
     if isinstance(flat.get("conf"), dict) and "schedule_datasource" in document:
         raise InputError(f"{where}: this is a reader's or writer's config, not a converter's")
     for key, value in inner.items():
-        if flat.get(key) and value and flat[key] != value:
+        if flat.get(key) in _UNFILLED:
+            flat[key] = value
+        elif value not in _UNFILLED and flat[key] != value:
             raise InputError(f'{where}: "{key}" is given both under "self" and beside it; keep one')
-        flat[key] = flat.get(key) or value
     return flat
 
 

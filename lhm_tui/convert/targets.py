@@ -1,5 +1,7 @@
 """What DataWorks offers to convert into: node types by compute engine, and data source types."""
 
+import unicodedata
+from difflib import get_close_matches
 from functools import cache
 from typing import NamedTuple
 
@@ -44,6 +46,7 @@ _SOURCE_SPELLINGS = {
     "HANA": "SAPHANA",
     "OBS": "OSS",
 }
+_OTHER_SOURCES = ("HIVE", "HBASE", "KAFKA", "MONGODB", "ELASTICSEARCH", "OSS", "HDFS", "FTP", "SFTP", "DRDS")
 _USUAL_TARGETS = {"HIVE": "ODPS", "SPARK": "ODPS", "DLI": "ODPS", "DWS": "HOLOGRES"}
 # The vendor's own template names a type that its list lacks.
 _TYPE_SPELLINGS = {"EMR_SQL": "EMR_HIVE", "CDH_SQL": "CDH_HIVE"}
@@ -52,8 +55,16 @@ _TYPE_SPELLINGS = {"EMR_SQL": "EMR_HIVE", "CDH_SQL": "CDH_HIVE"}
 @cache
 def source_type(spelling: str) -> str:
     """A data source type as the vendor's config spells it."""
-    name = spelling.strip().upper().replace(" ", "")
+    name = "".join(unicodedata.normalize("NFKC", spelling).upper().split())
     return _SOURCE_SPELLINGS.get(name, name)
+
+
+@cache
+def meant_source_type(name: str) -> str | None:
+    """The type that this one is a slip for. Any other that is not listed may be one that DataWorks has."""
+    known = (*DATABASE_SQL, *_SOURCE_SPELLINGS, *_OTHER_SOURCES)
+    close = get_close_matches(name, known, 1, 0.8) or [each for each in known if sorted(each) == sorted(name)]
+    return source_type(close[0]) if close and name not in known else None
 
 
 def usual_target(link_type: str) -> str:

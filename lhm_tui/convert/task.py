@@ -138,6 +138,10 @@ class Task:
     def link(self, name: str, link_type: str = "", database: str = "", *, required: bool = True) -> DataSource:
         name, database = self.settled(name), self.settled(database)
         if found := self.rules.link(name, database):
+            if meant := targets.meant_source_type(found.type):
+                message = f"di.datasource.map gives {found.name} the type {found.type}; did you mean {meant}?"
+                fix = f"{meant}:{found.target}"
+                self.job.report("unmapped-link", message, self.source.id, found.name, suggestion=fix)
             return found.datasource
         # Each Hive database is usually a MaxCompute project of its own.
         key = f"{name}.{database}" if database and link_type.upper() == "HIVE" else name

@@ -1,5 +1,6 @@
 """The steps that turn one source workflow into a DataWorks one."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from lhm_tui.convert import edges, nodes
@@ -13,7 +14,7 @@ from lhm_tui.convert.targets import type_key
 from lhm_tui.convert.task import Task
 from lhm_tui.convert.triggers import CALLED, MANUAL, trigger_of
 from lhm_tui.errors import LimitError, RefusedError
-from lhm_tui.model import Lazy, Node, Workflow, finding
+from lhm_tui.model import Finding, Lazy, Node, Severity, Workflow, finding
 
 
 def _by_rule(task: Task) -> Node:
@@ -120,10 +121,21 @@ def _usual_steps(job: Job) -> Workflow:
     )
 
 
+def _noting_disabled(source: Workflow, findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    """An error in a disabled task stays one: anybody may enable the node in DataWorks, and would get no warning."""
+    disabled = {node.id for node in source.nodes if node.run_mode == "Skip"}
+    return tuple(
+        replace(each, message=f"{each.message} (its run mode was Skip)")
+        if each.node in disabled and each.severity is Severity.ERROR
+        else each
+        for each in findings
+    )
+
+
 def run_job(conversion: Conversion, source: Workflow) -> tuple[Workflow, Job]:
     job = Job(conversion, source)
     converted = (conversion.converter.whole or _usual_steps)(job)
-    findings = tuple(dict.fromkeys((*job.source.findings, *job.findings)))
+    findings = _noting_disabled(job.source, dict.fromkeys((*job.source.findings, *job.findings)))
     return replace(converted, findings=findings, original=Lazy(source)), job
 
 

@@ -146,3 +146,23 @@ def test_a_branch_leads_each_target_by_one_output_and_a_join_gathers_them():
     assert conditions == [["'${day}' == '01'"], ["('${day}' == '01') or (False)"]]
     assert set(inner_edges(workflow)) == {(test, yes), (test, both), (yes, end), (both, end)}
     assert (values(node), workflow.findings) == ({"day": "$[dd]"}, ())
+
+
+@pytest.mark.parametrize(
+    ("partition", "where"),
+    [
+        ("ds=${dt},hh=*", "ds = '${dt}' AND hh LIKE '%'"),
+        ("ds=2027*/site='a'", "ds LIKE '2027%' AND site = 'a'"),
+        ("ds=2027/01/31", "ds = '2027/01/31'"),
+    ],
+)
+def test_a_partition_that_becomes_a_filter_selects_the_same_rows(partition, where):
+    assert sync("postgresql", "odps", read={"partition": partition})[0]["where"] == where
+
+
+@pytest.mark.parametrize(("typed", "fix"), [("MYSLQ", "MYSQL:shop"), ("mysql.", "MYSQL:shop"), ("ＭｙＳＱＬ", None)])
+def test_a_slip_in_a_links_type_is_an_error_with_its_fix(typed, fix):
+    raw = {"link": "m", "link_type": "MYSQL", "default": "MYSQL"}
+    node, findings = convert_node("SQL", "select 1", raw=raw, rules=link("m", typed, " shop "))
+    assert [each.suggestion for each in findings if each.severity == "error"] == ([fix] if fix else [])
+    assert node.datasource.name == "shop"

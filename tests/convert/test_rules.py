@@ -109,3 +109,9 @@ def test_saving_makes_the_file_and_refuses_a_bad_value(tmp_path):
     with pytest.raises(InputError, match="MM"):
         save_entry(path, "param.map", "dt", "$[yyyyMMdd]")
     assert Rules.load(path).by_name == {"dt": "$[yyyymmdd-1]"}
+
+
+@pytest.mark.parametrize("inner", [True, False])
+def test_a_switch_that_is_set_both_ways_is_refused(inner):
+    with pytest.raises(InputError, match="both under"):
+        Rules.from_document({"skipUnSupportType": not inner, "self": {"skipUnSupportType": inner}})

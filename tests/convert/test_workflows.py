@@ -156,3 +156,9 @@ def test_the_original_and_the_blacklist_are_kept():
     source = replace(workflow("w"), excluded=True)
     [converted] = convert(source)
     assert (converted.original.get(), converted.excluded, converted.id) == (source, True, source.id)
+
+
+def test_a_disabled_tasks_error_stays_one_and_says_that_it_was_disabled():
+    node, (found,) = convert_node("SQL", "select '#{?}'", run_mode="Skip")
+    assert (node.run_mode, found.severity) == ("Skip", "error")
+    assert found.message.endswith("(its run mode was Skip)")

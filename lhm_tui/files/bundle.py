@@ -11,7 +11,7 @@ from typing import Any
 from isal import isal_zlib
 
 from lhm_tui.errors import InputError
-from lhm_tui.files import documents, limits
+from lhm_tui.files import documents, limits, memory
 from lhm_tui.files.limits import refuse_past
 
 UTF8_NAMES = 0x800
@@ -122,7 +122,7 @@ class ZipBundle(Bundle):
             with path.open("rb") as file:
                 if end := zipfile._EndRecData(file):  # type: ignore[attr-defined]
                     refuse_past(limits.MAX_ENTRIES, end[4], "entries", path)
-                    refuse_past(limits.MAX_FILE_BYTES, end[5], "bytes of entry names", path)
+                    refuse_past(limits.MAX_DIRECTORY_BYTES, end[5], "bytes of entry names", path)
             return zipfile.ZipFile(path)
         except (zipfile.BadZipFile, ValueError, NotImplementedError) as error:
             raise InputError(f"{path}: not a whole zip file ({error})") from error
@@ -140,6 +140,7 @@ class ZipBundle(Bundle):
         entry = self.entries[name]
         if entry.flag_bits & ENCRYPTED or entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise InputError(f"{self.where(name)}: encrypted, or not packed with Deflate; unpack it and zip it again")
+        memory.afford(entry.file_size + entry.compress_size, self.path)
         try:
             # Several times faster than ZipFile.read on small entries, and never inflates past the declared size.
             data = self.packed(name)
@@ -155,8 +156,11 @@ class ZipBundle(Bundle):
 def read_file(path: Path | str) -> bytes:
     try:
         with open(path, "rb") as file:
-            refuse_past(limits.MAX_FILE_BYTES, os.fstat(file.fileno()).st_size, "bytes", path)
-            return file.read(limits.MAX_FILE_BYTES)
+            size = os.fstat(file.fileno()).st_size
+            refuse_past(limits.MAX_FILE_BYTES, size, "bytes", path)
+            memory.afford(size, path)
+            # A pipe or a device has no size, and may have no end.
+            return file.read(size or limits.MAX_TEXT_BYTES + 1)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from error
 

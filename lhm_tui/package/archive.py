@@ -73,7 +73,7 @@ class ZipWriter(Writer):
     def __init__(self, file: BinaryIO) -> None:
         self._file = file
         self._directory = bytearray()
-        self._offset = self._count = 0
+        self._offset = self._count = self._expanded = 0
 
     def add(self, name: str, data: bytes, *, pack: bool = True) -> int:
         crc, is_packed = zlib.crc32(data), pack and len(data) >= _WORTH_PACKING
@@ -106,8 +106,10 @@ class ZipWriter(Writer):
         self._directory += b"PK\x01\x02\x14\x03" + header + tail + name
         self._offset += self._file.write(b"PK\x03\x04" + header + name + packed)
         self._count += 1
-        if self._offset > limits.MAX_ARCHIVE_BYTES or self._count > limits.MAX_ENTRIES:
-            raise LimitError("the output would be past the limits on a package's size; split the estate")
+        self._expanded += size
+        is_too_large = self._offset > limits.MAX_ARCHIVE_BYTES or self._expanded > limits.MAX_EXPANDED_BYTES
+        if is_too_large or size > limits.MAX_FILE_BYTES or self._count > limits.MAX_ENTRIES:
+            raise LimitError("the output would be past the limits on a package, and not open again; split the estate")
 
     def finish(self) -> None:
         count, size, start = self._count, len(self._directory), self._offset
@@ -131,9 +133,9 @@ def first_entry(path: Path, name: str) -> bytes | None:
         if start[:4] != b"PK\x03\x04" or start[4 + _HEADER.size :] != name.encode():
             return None
         _, _, method, _, _, crc, packed_size, _, _, _ = _HEADER.unpack_from(start, 4)
-        data = file.read(min(packed_size, limits.MAX_FILE_BYTES))
+        data = file.read(min(packed_size, limits.MAX_TEXT_BYTES))
     if method == zipfile.ZIP_DEFLATED:
-        data = zlib.decompressobj(-zlib.MAX_WBITS).decompress(data, limits.MAX_FILE_BYTES)
+        data = zlib.decompressobj(-zlib.MAX_WBITS).decompress(data, limits.MAX_TEXT_BYTES)
     return data if zlib.crc32(data) == crc else None
 
 

@@ -7,6 +7,7 @@ import zipfile
 import pytest
 
 from lhm_tui.errors import InputError, LhmError
+from lhm_tui.files import limits
 from lhm_tui.files.bundle import open_bundle
 from lhm_tui.model import Asset, Change, Estate, Lazy, Node, Stage, SubmitResult, Workflow, finding
 from lhm_tui.package import store
@@ -56,6 +57,15 @@ def test_a_zip_of_more_entries_than_its_plain_end_record_counts(tmp_path):
         for number in range(66_000):
             writer.add(str(number), b"x")
     assert len(zipfile.ZipFile(tmp_path / "many.zip").namelist()) == 66_000
+
+
+@pytest.mark.parametrize("limit", ["MAX_FILE_BYTES", "MAX_EXPANDED_BYTES"])
+def test_a_package_that_would_not_open_again_is_not_written(tmp_path, monkeypatch, limit):
+    estate = make_estate(make_workflow("w", [make_node("w", "n", code="select 1;\n" * 20_000)]))
+    monkeypatch.setattr(limits, limit, 100_000)
+    with pytest.raises(InputError, match="not open again"):
+        store.write_package(estate, tmp_path / "p.zip")
+    assert not (tmp_path / "p.zip").exists()
 
 
 def test_workflow_json_has_the_documented_keys(tmp_path):

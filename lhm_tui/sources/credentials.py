@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 REMOVED = "******"
@@ -10,12 +11,17 @@ _NAME = r"(?:password|passwd|pwd|secret|(?:secret|access|api|private)[_.-]?key|t
 _SECRET_NAME = re.compile(rf"{_NAME}$|(?:^|[_.-])(?:sk|pass|cookie)$", re.IGNORECASE)
 # A reference to a variable holds no secret.
 _LITERAL = r"(?![$#]|\{\{)"
-_IN_TEXT = re.compile(
-    rf"""(://[^\s/:@]{{1,100}}:){_LITERAL}[^\s/@]+(?=@)"""
-    rf"""|([;&?][\w.-]{{0,40}}?{_NAME}=){_LITERAL}[^\s;&'"]+"""
-    rf"""|(--[\w-]{{0,40}}?{_NAME}[ =]+)(?!['"]?[$#]|['"]?\{{\{{|-)(?:'[^']*'|"[^"]*"|\S+)""",
-    re.IGNORECASE,
+# Apart and each with a plain first character, these search several times faster than as one.
+_IN_TEXT = (
+    re.compile(rf"""(://[^\s/:@]{{1,100}}:){_LITERAL}[^\s/@]+(?=@)"""),
+    re.compile(rf"""([;&?][\w.-]{{0,40}}?(?i:{_NAME})=){_LITERAL}[^\s;&'"]+"""),
+    re.compile(rf"""(--[\w-]{{0,40}}?(?i:{_NAME})[ =]+)(?!['"]?[$#]|['"]?\{{\{{|-)(?:'[^']*'|"[^"]*"|\S+)"""),
 )
+
+
+@lru_cache(1024)
+def _is_secret_name(name: str) -> bool:
+    return bool(_SECRET_NAME.search(name))
 
 
 def is_secret(name: str, value: object) -> bool:
@@ -23,13 +29,15 @@ def is_secret(name: str, value: object) -> bool:
     return (
         isinstance(value, str | int)
         and not isinstance(value, bool)
-        and bool(_SECRET_NAME.search(name) and re.match(r"(?!\*+$)(?!.*(?:[$#]\{|\{\{)).", str(value)))
+        and bool(_is_secret_name(name) and re.match(r"(?!\*+$)(?!.*(?:[$#]\{|\{\{)).", str(value)))
     )
 
 
 def scrub_text(text: str) -> str:
     """Without the passwords of URLs, JDBC strings and `--password` options."""
-    return _IN_TEXT.sub(lambda found: (found[1] or found[2] or found[3]) + REMOVED, text)
+    for pattern in _IN_TEXT:
+        text = pattern.sub(lambda found: found[1] + REMOVED, text)
+    return text
 
 
 def scrub_arguments(words: Sequence[str]) -> list[str]:

@@ -8,8 +8,8 @@ from lhm_tui.convert.task import Task
 from lhm_tui.model import Node
 
 _VARIABLE = re.compile(r"\$\{(?:(hivevar|hiveconf):)?([^${}\s]+)\}")
-_SET = re.compile(r"^\s*set\s+(?:hive(?:var|conf):)?([\w.]+)\s*=", re.IGNORECASE | re.MULTILINE)
-_COMMENT = re.compile(r"^(\s*--.*)$", re.MULTILINE)
+_SET = re.compile(r"^[ \t]*set\s+(?:hive(?:var|conf):)?([\w.]+)\s*=", re.IGNORECASE | re.MULTILINE)
+_COMMENT = re.compile(r"^([ \t]*--.*)$", re.MULTILINE)
 
 
 def hive_node(

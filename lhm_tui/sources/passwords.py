@@ -14,7 +14,7 @@ _ASSIGNMENTS = {
     (".py", ".pl", ".rb"): r""" *= *["']""",
     ("",): r"""=["']?""",
 }
-_MYSQL = re.compile(r"""(\bmysql\w* [^\n]{0,200}?(?<= )-p["']?)[^\s"'$`]+""")
+_MYSQL = re.compile(r"""(mysql(?<!\wmysql)\w* [^\n]{0,200}?(?<= )-p["']?)[^\s"'$`]+""")
 _USED_AS_ONE = re.compile(
     r"""(?:password(?:[ =>]+|</\w+>\s*<\w+>)|mysql[^\n]{0,200}? -p)["']?\$\{([\w.-]+)\}""", re.IGNORECASE
 )

@@ -35,12 +35,24 @@ def carried_text(bundle: Bundle, name: str) -> str | None:
     return None
 
 
+@lru_cache(1)
+def _file_names(bundle: Bundle) -> frozenset[str]:
+    return frozenset(name.rpartition("/")[2] for name in bundle.names)
+
+
+@lru_cache(256)
+def _possible_paths(bundle: Bundle, text: str) -> list[str]:
+    """Its words that end in the name of some file. A script that many jobs share is searched once."""
+    names = _file_names(bundle)
+    return [word for word in dict.fromkeys(_PATH.findall(text)) if word.rpartition("/")[2] in names]
+
+
 def mentioned_files(bundle: Bundle, folder: str, texts: Iterable[str]) -> dict[str, str | None]:
     """The export's files that the texts name from `folder`, and those that these name in turn, by that path."""
     found: dict[str, str | None] = {}
     pending = [("", text) for text in texts]
     for beside, text in pending:
-        for word in dict.fromkeys(_PATH.findall(text)):
+        for word in _possible_paths(bundle, text):
             # What follows a variable, as in $(dirname $0)/lib.sh, begins with a slash.
             for path in {posixpath.normpath(posixpath.join(each, word.lstrip("/"))) for each in ("", beside)}:
                 name = posixpath.normpath(posixpath.join(folder, path))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import lru_cache
 from typing import Any, NamedTuple, cast
 
 from lhm_tui.model import Json
@@ -50,53 +51,69 @@ class Delta(NamedTuple):
         return Delta(tuple((-amount, unit) for amount, unit in self.steps), self.fixed)
 
 
-def _covered(raw: Json, end: Time) -> Time:
+class Runs(NamedTuple):
+    """All that a DAG's dates depend on."""
+
+    scheduled: bool
+    lag: bool
+    """Whether the logical date is an interval behind the run."""
+    covers: Delta
     """A trigger timetable may be given an interval, whose start is then the logical date."""
-    covers = raw.get("covers") or 0
-    return shifted(end, -(delta(**covers) if isinstance(covers, dict) else delta(seconds=covers)))
+    origin: str
+    """What decides the logical date, where the DAG's own schedule does not."""
+    midnight: bool
+    by_assets: bool
+
+    @classmethod
+    def of(cls, raw: Json, schedule: Schedule) -> "Runs":
+        given = raw.get("covers") or {}
+        covers = delta(**given) if isinstance(given, dict) else delta(seconds=given)
+        lag, midnight = bool(raw.get("lag")), bool(raw.get("midnight"))
+        return cls(bool(schedule.rule), lag, covers, raw.get("dates", ""), midnight, "assets" in raw)
 
 
-def _logical_date(raw: Json, schedule: Schedule) -> Time:
+def _logical_date(runs: Runs) -> Time:
     """In UTC, as all of the context's dates are. A run by hand has no interval behind it."""
-    if why := _UNKNOWN.get(raw.get("dates", "")):
+    if why := _UNKNOWN.get(runs.origin):
         raise ExpressionError(why)
-    time = NOW if raw.get("dates") == "event" else RUN.tick(-1) if raw.get("lag") and schedule.rule else RUN
-    time = _covered(raw, time.in_zone("UTC"))
-    return time.start_of("day") if raw.get("midnight") else time
+    time = NOW if runs.origin == "event" else RUN.tick(-1) if runs.lag and runs.scheduled else RUN
+    time = shifted(time.in_zone("UTC"), -runs.covers)
+    return time.start_of("day") if runs.midnight else time
 
 
-def _neighbour(raw: Json, schedule: Schedule, number: int) -> Time:
+def _neighbour(runs: Runs, number: int) -> Time:
     """The logical date of the run before or after. A triggered run has only its own."""
-    own = _logical_date(raw, schedule)
-    if raw.get("dates") or not schedule.rule:
+    own = _logical_date(runs)
+    if runs.origin or not runs.scheduled:
         return own
-    if raw.get("lag"):
+    if runs.lag:
         return (RUN if number > 0 else RUN.tick(-2)).in_zone("UTC")
     if number < 0:
         raise ExpressionError("Airflow gives None for it under a trigger timetable")
-    return _covered(raw, RUN.tick(1).in_zone("UTC"))
+    return shifted(RUN.tick(1).in_zone("UTC"), -runs.covers)
 
 
-def _interval_edge(raw: Json, schedule: Schedule, *, end: bool) -> Time:
-    own = _logical_date(raw, schedule)
-    if "assets" in raw:
+def _interval_edge(runs: Runs, *, end: bool) -> Time:
+    own = _logical_date(runs)
+    if runs.by_assets:
         raise ExpressionError("the interval spans those of the runs that updated its assets")
-    return RUN.in_zone("UTC") if end and not raw.get("dates") else own
+    return RUN.in_zone("UTC") if end and not runs.origin else own
 
 
-def context_date(name: str, raw: Json, schedule: Schedule) -> Moment | Formatted | None:
+@lru_cache(1024)
+def context_date(name: str, runs: Runs) -> Moment | Formatted | None:
     """None if the name is not one of the context's dates."""
     prefix, _, rest = name.partition("_")
     if prefix not in ("prev", "next", "yesterday", "tomorrow"):
         prefix, rest = "", name
     if name in ("data_interval_start", "data_interval_end"):
-        return Moment(_interval_edge(raw, schedule, end=name.endswith("end")))
+        return Moment(_interval_edge(runs, end=name.endswith("end")))
     if rest not in (*FORMATS, "execution_date", "logical_date"):
         return None
     if prefix in ("prev", "next"):
-        time = _neighbour(raw, schedule, 1 if prefix == "next" else -1)
+        time = _neighbour(runs, 1 if prefix == "next" else -1)
     else:
-        time = _logical_date(raw, schedule).shift({"yesterday": -1, "tomorrow": 1}.get(prefix, 0), "day")
+        time = _logical_date(runs).shift({"yesterday": -1, "tomorrow": 1}.get(prefix, 0), "day")
     return time.strftime(FORMATS[rest]) if rest in FORMATS else Moment(time)
 
 

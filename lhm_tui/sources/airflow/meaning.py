@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from jinja2 import nodes
@@ -68,6 +69,10 @@ class Meaning:
         self.params = self.raw.get("params", {}) | (((scope.node and scope.node.raw) or {}).get("params", {}))
         self.locals: dict[str, Any] = {}
 
+    @cached_property
+    def _runs(self) -> dates.Runs:
+        return dates.Runs.of(self.raw, self.scope.schedule)
+
     def of(self, node: nodes.Node) -> Any:
         """Raises ExpressionError where that cannot be told."""
         usual = self._arithmetic if isinstance(node, nodes.BinExpr) else None
@@ -124,7 +129,7 @@ class Meaning:
         name = node.name
         if name in self.locals:
             return self.locals[name]
-        if date := dates.context_date(name, self.raw, self.scope.schedule):
+        if date := dates.context_date(name, self._runs):
             return date
         if name == "task_instance_key_str":
             dag, task = (self._member(Path(each), f"{each}_id") for each in ("dag", "task"))
@@ -159,7 +164,7 @@ class Meaning:
             return self._variable(key)
         if key in _RUN_DATES and owner.name in ("dag_run", "ti", "task_instance"):
             # The database gives these as Python's own datetime.
-            date = dates.context_date(key, self.raw, self.scope.schedule)
+            date = dates.context_date(key, self._runs)
             return replace(date, pattern=dates.ISO.replace("T", " ")) if isinstance(date, Moment) else date
         if path == "dag.timezone" and self.raw.get("zone"):
             return self.raw["zone"]

@@ -18,9 +18,9 @@ _CONTEXT = {
     "AIRFLOW_CTX_EXECUTION_DATE": "{{ ts }}",
     "AIRFLOW_CTX_LOGICAL_DATE": "{{ ts }}",
 }
-_COMMAND = r"(?:^|[;&|(`]|\b(?:then|do|sudo)\s)\s*"
+_COMMAND = r"(?:^|[;&|(`]|\b(?:then|do|sudo)\s)[ \t]*"
 _TOOL = re.compile(rf"{_COMMAND}(hive|beeline|hadoop|hdfs|spark-submit|spark-sql|sqoop|impala-shell|airflow)\s", re.M)
-_FILE = re.compile(r"(?<![\w:/}.-])/[\w./-]+\.(?:sh|py|jar|pl|sql|hql)\b")
+_FILE = re.compile(r"/(?<![\w:/}.-]/)[\w./-]+\.(?:sh|py|jar|pl|sql|hql)\b")
 _HAS_TEXT = re.compile(r"""lambda (\w+): *(?:True if )?(["'])([^"'\\]+)\2 in \1\.text(?: else False)?[,)]?\s*$""")
 _BETWEEN_MARKS = re.compile(f"{MARK.pattern}|.", re.DOTALL)
 _WEEK = 7 * 86400
@@ -47,7 +47,7 @@ def _script(task: Task) -> tuple[str, dict[str, str]]:
 def may_skip_itself(node: Node) -> bool:
     raw = node.raw or {}
     codes = "|".join(map(re.escape, listed(raw.get("skip_on_exit_code", raw.get("skip_exit_code", 99)))))
-    return node.type == "BashOperator" and bool(re.search(rf"\bexit +(?:{codes})\b", node.code))
+    return node.type == "BashOperator" and bool(re.search(rf"exit(?<!\wexit) +(?:{codes})\b", node.code))
 
 
 def bash(task: Task) -> Node:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from jinja2 import Environment, TemplateSyntaxError, nodes
@@ -13,12 +14,15 @@ from lhm_tui.timing.expression import ExpressionError, Unknown
 
 _JINJA = Environment(extensions=["jinja2.ext.do"])
 _MOST_STEPS = 50 * MOST_ITEMS
+_SILENT = ("comment_begin", "comment", "comment_end", "raw_begin", "raw_end")
 
 
 class _Template(NamedTuple):
     tree: nodes.Template
     written: dict[int, str]
     """By the id of its node, each `{{ }}` and `{% set %}` as it stands in the text."""
+    texts: list[str]
+    """What lies between the tags. The tree has the index of each in its place."""
 
 
 def _tags(text: str) -> Iterator[str]:
@@ -39,11 +43,33 @@ def _tagged(node: nodes.Node) -> Iterator[nodes.Node]:
             yield from _tagged(child)
 
 
+def _outline(text: str) -> tuple[str, list[str]]:
+    """The tags alone, which thousands of scripts have in common, and the texts between them."""
+    outline: list[str] = []
+    texts: list[str] = []
+    tokens = (token for token in _JINJA.lex(text) if token[1] not in _SILENT)
+    for is_text, run in groupby(tokens, lambda token: token[1] == "data"):
+        joined = "".join(value for _, _, value in run)
+        outline.append(str(len(texts)) if is_text else joined)
+        texts += [joined] * is_text
+    return "".join(outline), texts
+
+
 @lru_cache(4096)
+def _parsed(outline: str) -> tuple[nodes.Template, dict[int, str]]:
+    tree = _JINJA.parse(outline)
+    return tree, dict(zip(map(id, _tagged(tree)), _tags(outline), strict=True))
+
+
+@lru_cache(1024)
 def _template(text: str) -> _Template:
     try:
-        tree = _JINJA.parse(text)
-        return _Template(tree, dict(zip(map(id, _tagged(tree)), _tags(text), strict=True)))
+        outline, texts = _outline(text)
+        try:
+            return _Template(*_parsed(outline), texts)
+        except TemplateSyntaxError:
+            _JINJA.parse(text)  # The same error, with the text's own line.
+            raise
     except TemplateSyntaxError as error:
         raise ExpressionError(f"Jinja cannot read line {error.lineno}: {error.message}") from error
     except (RecursionError, SyntaxError, ValueError) as error:
@@ -54,7 +80,7 @@ class _Unrolling:
     """Loops and conditions are followed where they hang on constants."""
 
     def __init__(self, template: _Template, scope: Scope) -> None:
-        self.written, self.meaning = template.written, Meaning(scope)
+        self.written, self.texts, self.meaning = template.written, template.texts, Meaning(scope)
         self.definitions: dict[str, str] = {}
         """The `{% set %}` tags that give each local name its value."""
         self.steps = 0
@@ -112,7 +138,7 @@ class _Unrolling:
             if isinstance(node, nodes.Output):
                 self.steps += len(node.nodes)
                 for each in node.nodes:
-                    yield each.data if isinstance(each, nodes.TemplateData) else self._expression(each)
+                    yield self.texts[int(each.data)] if isinstance(each, nodes.TemplateData) else self._expression(each)
             elif isinstance(node, nodes.Assign):
                 self._bind(node.target, self.meaning.of(node.node), self._standing_alone(node.node, node))
             elif isinstance(node, nodes.For):

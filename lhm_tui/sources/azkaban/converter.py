@@ -89,7 +89,7 @@ def _command(task: Task) -> Node:
     commands = [words for line in lines if (words := _words(task, line.replace("\\\n", "\n")))]
     if not commands:
         raise Unsupported("it has no command")
-    for sign in {word for words in commands for word in words if word in _SHELL_SIGNS}:
+    for sign in sorted({word for words in commands for word in words if word in _SHELL_SIGNS}):
         task.report("azkaban-no-shell", f"{sign} is passed to the program as an argument, as Azkaban did", sign)
     if len(commands) == 1 and not task.raw["settings"] and not task.mapped_type:
         try:

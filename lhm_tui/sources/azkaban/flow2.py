@@ -1,7 +1,6 @@
 """Flow 2.0: a YAML file for each flow, in which a node of type `flow` holds nodes of its own."""
 
 import posixpath
-from collections import ChainMap
 from collections.abc import Mapping
 from typing import Any
 
@@ -42,7 +41,7 @@ def read_flow(bundle: Bundle, file: str) -> Flow:
     pending: list[tuple[str, Json, Mapping[str, str]]] = [("", document, {})]
     for inside, holder, outer in pending:
         prefix = inside and f"{inside}:"
-        inherited = ChainMap(_config(holder, where), outer)  # type: ignore[arg-type]
+        inherited = {**outer, **_config(holder, where)}
         for node in _nodes(holder, f"{where}{inside and ': '}{inside}"):
             name = prefix + _text(node["name"])
             if name in jobs:

@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-from collections import ChainMap
 from collections.abc import Iterator, Mapping
 from itertools import count, takewhile
 from typing import NamedTuple
@@ -84,7 +83,7 @@ def _whole_number(values: Mapping[str, str], key: str) -> int | None:
 
 def read_job(bundle: Bundle, job: Job, handed: Mapping[str, str], workflow_id: str) -> ReadJob:
     """What an embedding flow has `handed` down beats the properties files, as it does since Azkaban 3."""
-    values = ChainMap(job.own, handed, job.inherited)  # type: ignore[arg-type]
+    values = {**job.inherited, **handed, **job.own}
     node_id, kind = stable_id(workflow_id, job.name), job.type.lower()
     keys = re.compile(_SETTINGS.get(kind, ""))
     settings = {key: values[key] for key in values if keys.fullmatch(key)}

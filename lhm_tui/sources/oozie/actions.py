@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from xml.etree.ElementTree import Element, indent, tostring
 
 from lhm_tui.errors import InputError, LimitError
-from lhm_tui.model import Json, Lazy, Node, Parameter
+from lhm_tui.model import Dependency, Json, Lazy, Node, Parameter
 from lhm_tui.sources.credentials import REMOVED, is_secret, scrub_arguments
 from lhm_tui.sources.oozie import el
 from lhm_tui.sources.oozie.library import Library, Place, guessed
@@ -100,7 +100,7 @@ class ActionReader:
         texts = {name: carried_text(self._library.bundle, file) for name, file in files.items() if file}
         return {name: {"path": path, "text": texts.get(name)} for name, path in shipped.items()}
 
-    def node(self, node_id: str, action: Element, body: Element) -> Node:
+    def node(self, node_id: str, action: Element, body: Element, depends: tuple[Dependency, ...]) -> Node:
         code = tostring(body, "unicode") if body.tag else ""
         raw: Json = {}
         parameters = {}
@@ -128,6 +128,7 @@ class ActionReader:
             type=body.tag,
             script=Lazy(code),
             parameters=tuple(Parameter(name=name, value=value) for name, value in parameters.items()),
+            depends=depends,
             retries=retries,
             retry_interval_ms=minutes * 60_000 if retries and minutes else None,
             raw=raw or None,

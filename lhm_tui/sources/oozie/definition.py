@@ -70,11 +70,11 @@ class Definition:
         taken = set(self._names)
         for name, action in self._actions.items():
             reader = ActionReader(self._library, run.place, scope, taken)
-            node = reader.node(stable_id(workflow_id, name), action, self._bodies[name])
+            node = reader.node(stable_id(workflow_id, name), action, self._bodies[name], tuple(upstream[name]))
             for code, message, subject in reader.notes:
                 field = "code" if code == "missing-code" else ""
                 findings.append(finding(code, scrub_text(message), node=node.id, subject=subject, field=field))
-            yield replace(node, depends=tuple(upstream[name]))
+            yield node
 
     def _findings(self, values: Mapping[str, str]) -> Iterator[Finding]:
         for problem in graph.problems(self.root, self.steps):

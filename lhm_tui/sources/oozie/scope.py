@@ -87,7 +87,8 @@ class Scope:
         return next(each for index, each in enumerate(terms) if index) if pieces[::2] == ["", ""] else el.concat(terms)
 
     def text(self, template: str | None) -> str:
-        return el.template_of(self.term((template or "").strip()))
+        term = self.term((template or "").strip())
+        return term if isinstance(term, str) else el.template_of(term)
 
     def simplify(self, term: Term) -> Term:
         if isinstance(term, Name):

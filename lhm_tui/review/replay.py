@@ -1,11 +1,12 @@
 """Carrying a review to a fresh export of the same estate."""
 
+from collections.abc import Container
 from dataclasses import replace
 
 from lhm_tui.errors import InputError
 from lhm_tui.model import Change, Finding, Progress, Stage, Workflow, no_progress
 from lhm_tui.review import conflicts, guards, rules, stages
-from lhm_tui.review.edits import DEPENDS, Edit, key_of
+from lhm_tui.review.edits import ACCEPT, DEPENDS, Edit, key_of
 from lhm_tui.review.session import Review
 from lhm_tui.text import count
 
@@ -13,25 +14,35 @@ Name = tuple[str, str, str]
 """A workflow's path, and a node's loop and name."""
 
 
-def _names(review: Review, workflow: Workflow) -> dict[Name, str]:
+def _names(review: Review, workflow: Workflow, with_nodes: Container[str]) -> dict[Name, str]:
     """Ids by the names that things arrived with, whatever the operator has called them since."""
     renamed = {key[1]: row.before or "" for key, row in review.record.of(workflow.id).items() if key[2] == "name"}
     path = replace(workflow, name=renamed[""]).path if "" in renamed else workflow.path
-    nodes = {node.id: renamed.get(node.id, node.name) for node in workflow.nodes}
-    inner = {(path, nodes.get(node.parent, ""), nodes[node.id]): node.id for node in workflow.nodes}
-    return {(path, "", ""): workflow.id} | inner
+    names = {(path, "", ""): workflow.id}
+    if path in with_nodes:
+        nodes = {node.id: renamed.get(node.id, node.name) for node in workflow.nodes}
+        names |= {(path, nodes.get(node.parent, ""), nodes[node.id]): node.id for node in workflow.nodes}
+    return names
+
+
+def _paths_with_changed_nodes(reviewed: Review) -> set[str]:
+    """Or with nodes that a changed dependency names."""
+    ids = {it for each in reviewed.record for it in (each.node, each.field.partition(DEPENDS)[2])}
+    holders = (each for each in reviewed.workflows.values() if any(node.id in ids for node in each.nodes))
+    return {path for each in holders for path, _, _ in _names(reviewed, each, ())}
 
 
 def _new_ids(reviewed: Review, fresh: Review) -> dict[str, str]:
-    """The fresh id for each reviewed one that has a namesake. Among equal names, an equal id decides."""
+    """The fresh id of each workflow, and of each node that matters. Among namesakes, an equal id decides."""
+    paths = _paths_with_changed_nodes(reviewed)
     namesakes: dict[Name, list[str]] = {}
     for workflow in fresh.workflows.values():
-        for name, fresh_id in _names(fresh, workflow).items():
+        for name, fresh_id in _names(fresh, workflow, paths).items():
             namesakes.setdefault(name, []).append(fresh_id)
     return {
         old_id: old_id if old_id in namesakes[name] else namesakes[name][0]
         for workflow in reviewed.workflows.values()
-        for name, old_id in _names(reviewed, workflow).items()
+        for name, old_id in _names(reviewed, workflow, paths).items()
         if name in namesakes
     }
 
@@ -88,7 +99,13 @@ def open_conflicts(review: Review) -> list[Finding]:
     return list(conflicts.findings_of(review.record))
 
 
+def _acceptances(review: Review) -> int:
+    """Those that hold. Without any, its findings need not be worked out."""
+    has_any = any(each.field.startswith(ACCEPT) for each in review.record)
+    return len(list(review.findings.accepted())) if has_any else 0
+
+
 def outcome(reviewed: Review, result: Review) -> str:
-    lapsed = max(0, len(list(reviewed.findings.accepted())) - len(list(result.findings.accepted())))
+    lapsed = max(0, _acceptances(reviewed) - _acceptances(result))
     conflicts_left = count(len(open_conflicts(result)), "conflict")
     return f"Replayed {count(len(reviewed.record), 'change')}: {conflicts_left}, {count(lapsed, 'acceptance')} lapsed"

@@ -58,10 +58,11 @@ async def _owners(
 
 def _type_ids(workflows: Sequence[Workflow], target: Target, notes: list[str]) -> dict[str, int]:
     is_there = target.type_table is not None and target.type_table.exists()
-    ids = read_type_ids(target.type_table) if target.type_table and is_there else {}
+    used = {node.type for workflow in workflows for node in workflow.nodes}
+    ids = read_type_ids(target.type_table, used) if target.type_table and is_there else {}
     if target.type_table and not is_there:
         notes.append(f"The node type table {target.type_table} does not exist, so no type id is sent")
-    types = filter(None, map(node_type, {node.type for workflow in workflows for node in workflow.nodes}))
+    types = filter(None, map(node_type, used))
     regional = sorted(each.name for each in types if each.engine == "DATABASE" and each.command not in ids)
     if regional and not target.is_sandbox:
         notes.append(

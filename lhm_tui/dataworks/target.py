@@ -1,6 +1,7 @@
 """The writer config: which workspace to write to, and how."""
 
 import ipaddress
+import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -123,14 +124,19 @@ def _url(endpoint: str, where: Path) -> str:
 
 def _table_path(text: str, config: Path) -> Path:
     """Relative to the working folder, as for the vendor's tool, or else to the config."""
-    path = Path(text).expanduser()
+    path = Path(os.path.expanduser(text))
     return (path if path.exists() else config.parent / path).absolute()
 
 
 def load_target(path: Path) -> Target:
     config = validate(_Config, read_config(path), path)
     properties, conf = config.schedule_datasource.properties, config.conf
-    notes = [f"{path.name}: the setting {key} is not known, and is ignored" for key in conf.model_extra or ()]
+    sections = {"conf": conf, "properties": properties, "the top level": config}
+    notes = [
+        f"{path.name}: the setting {key} is not known in {name}, and is ignored"
+        for name, section in sections.items()
+        for key in section.model_extra or ()
+    ]
     if "*" in conf.group + conf.di_group:
         notes.append(f"{path.name}: a resource group still has the template's stars, and is ignored")
     secret, token = properties.sk.get_secret_value(), properties.security_token.get_secret_value()

@@ -69,6 +69,18 @@ def test_bad_settings_are_named_and_secrets_are_not(target):
     assert "hunter2" not in repr(loaded)
 
 
+def test_a_setting_in_the_wrong_place_is_named(target, tmp_path):
+    assert "projectname is not known in properties" in target(projectName="dw").notes[0]
+    path = tmp_path / "writer.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"call.budget": 100}))
+    assert "call.budget is not known in the top level" in load_target(path).notes[1]
+
+
+def test_a_type_that_only_the_package_knows_takes_its_id_from_the_table(tmp_path):
+    (tmp_path / "types").write_text("type,type id\nnew_engine_sql,7\nUNUSED,8\n")
+    assert read_type_ids(tmp_path / "types", {"NEW_ENGINE_SQL"}) == {"NEW_ENGINE_SQL": 7}
+
+
 def test_the_key_comes_from_config_then_environment_then_profile(target, tmp_path, monkeypatch):
     profiles = [
         {"name": "sts", "mode": "StsToken", "access_key_id": "file", "access_key_secret": "s", "sts_token": "t"},

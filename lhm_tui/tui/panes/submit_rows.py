@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from pathlib import Path
 
 from lhm_tui.dataworks.board import Board, Row, Status
 from lhm_tui.dataworks.plan import Item, Plan
@@ -79,8 +80,7 @@ def run_summary(target: Target, board: Board) -> Iterator[Line]:
     assert run
     yield _where(target)
     started = time.strftime("%Y-%m-%d %H:%M", time.localtime(run.started))
-    yield labelled(run.kind.capitalize(), (f"begun {started}, {run.word}", PLAIN))
-    yield labelled("Of", (run.package, PLAIN))
+    yield labelled(run.kind.capitalize(), (f"{Path(run.package).name}, begun {started}, {run.word}", PLAIN))
     if run.is_live:
         yield from (BLANK, *prose("It is a process of its own: quitting or losing the connection does not stop it."))
         return

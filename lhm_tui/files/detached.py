@@ -18,7 +18,7 @@ class Detached:
     """A module of ours, run in a session of its own. `stdin` is in neither a file nor the process list."""
 
     def __init__(self, arguments: list[str], log: Path, stdin: bytes = b"") -> None:
-        self._log = log
+        self.log = log
         # -P: a file in the working folder must not be imported in place of a library.
         command = [sys.executable, "-P", "-m", *arguments]
         with open(os.open(log, os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_APPEND, 0o600), "wb") as output:
@@ -37,8 +37,7 @@ class Detached:
 
     @property
     def last_words(self) -> str:
-        said = self._log.read_text(errors="replace").strip().rpartition("\n")[2]
-        return said.removeprefix("lhm: ") or f"its process gave no reason; see {self._log}"
+        return self.log.read_text(errors="replace").strip().rpartition("\n")[2].removeprefix("lhm: ")
 
     def wait_until(self, has_started: Callable[[], bool]) -> None:
         deadline = time.monotonic() + _LONGEST_START
@@ -47,5 +46,5 @@ class Detached:
             if has_started():
                 return
             if has_ended or time.monotonic() > deadline:
-                raise LhmError(self.last_words)
+                raise LhmError(self.last_words or f"it did not start; see {self.log}")
             time.sleep(0.05)

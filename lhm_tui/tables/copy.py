@@ -105,8 +105,8 @@ class _Copier:
                 self._show(units, Status.VERIFYING, copy_seconds=copying, verify_seconds=verifying)
                 self._finish(plan, units)
 
-    def _record(self, plan: TablePlan, entries: dict[Key, Entry]) -> None:
-        self._job.ledger.write(plan.pair.route.target, entries)
+    def _record(self, plan: TablePlan, entries: dict[Key, Entry], *, durable: bool = False) -> None:
+        self._job.ledger.write(plan.pair.route.target, entries, durable=durable)
         plan.entries.update(entries)
 
     def _attempt(self, plan: TablePlan, units: Sequence[Unit]) -> tuple[dict[Key, Entry], float]:
@@ -125,7 +125,8 @@ class _Copier:
             intents = {
                 u.key: before[u.key]._replace(source=u.source, is_verified=False, is_being_written=True) for u in units
             }
-            self._record(plan, intents)
+            # With no transaction to undo half a write, even a power cut must not leave the table down as verified.
+            self._record(plan, intents, durable=not self._engine.has_transactions)
             with self._writers[target.table.name.folded]:
                 if units[0].action is Action.DELETE:
                     self._engine.remove(target, keys)

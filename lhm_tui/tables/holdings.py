@@ -26,7 +26,7 @@ class Holdings:
         earlier, self.entries = job.ledger.read(route.target)
         self.rival = ""
         """The other source table from which we copied this target, if any."""
-        if earlier and (earlier.origin, ".".join(earlier.source).lower()) != (job.store.origin, route.source.folded):
+        if earlier and earlier.owner != (job.store.origin, route.source.folded):
             self.rival = f"{'.'.join(earlier.source)} of {earlier.origin}"
             earlier, self.entries = None, {}
         is_split_anew = earlier is not None and earlier.layout != layout
@@ -66,6 +66,8 @@ class Holdings:
             return ""
         if entry.is_being_written and self._is_our_unfinished_write(key):
             return ""
+        if entry.is_being_written and not self._job.engine.has_transactions:
+            return "a copy was cut short there, and it has rows that the source lacks"
         if entry.is_ours:
             return "the target was changed after we wrote it"
         return "the target has rows that we did not write"

@@ -34,6 +34,10 @@ class Claim(NamedTuple):
     layout: list[str]
     columns: list[str]
 
+    @property
+    def owner(self) -> tuple[str, str]:
+        return self.origin, ".".join(self.source).lower()
+
 
 class State(StrEnum):
     VERIFIED = "verified"
@@ -49,10 +53,14 @@ class Verdict(NamedTuple):
     at: float
 
 
+def _verdict_shelf(origin: str) -> str:
+    return f"verdicts {origin}"
+
+
 class Ledger:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._verdicts = f"verdicts {store.origin}"
+        self._verdicts = _verdict_shelf(store.origin)
 
     def claims(self) -> list[Claim]:
         return [Claim(*body) for body in self._store.shelf("claims").values()]
@@ -66,16 +74,21 @@ class Ledger:
         return claim and Claim(*claim), entries
 
     def claim(self, target: Name, claim: Claim, entries: Mapping[Key, Entry]) -> None:
+        if (earlier := self._store.get("claims", target.folded)) and (owner := Claim(*earlier).owner) != claim.owner:
+            # The table that was copied there before is about to lose its copy.
+            shelf, name = _verdict_shelf(owner[0]), owner[1]
+            if (verdict := self._store.get(shelf, name)) and verdict[0] == target.folded:
+                self._store.put(shelf, [(name, Verdict(target.folded, State.NOT_COPIED, time.time()))])
         # In this order, a kill in between cannot hand one source's partitions to another.
         self.write(target, entries, alone=True)
         self._store.put("claims", [(target.folded, claim)])
 
-    def write(self, target: Name, entries: Mapping[Key, Entry], *, alone: bool = False) -> None:
+    def write(self, target: Name, entries: Mapping[Key, Entry], *, alone: bool = False, durable: bool = False) -> None:
         documents = [
             (orjson.dumps(key).decode(), (str(mark), source and str(source), *flags))
             for key, (mark, source, *flags) in entries.items()
         ]
-        self._store.put(f"entries {target.folded}", documents, alone=alone)
+        self._store.put(f"entries {target.folded}", documents, alone=alone, durable=durable)
 
     def verdicts(self) -> dict[str, Verdict]:
         """By the source table's name in lower case."""

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Callable, Collection, Sequence
+from difflib import get_close_matches
 from pathlib import Path
 from typing import NamedTuple
 
 from lhm_tui.errors import InputError
 from lhm_tui.files import sheets
 from lhm_tui.tables.scenario import Scenario
+from lhm_tui.text import some
 
 _DATABASE = ("db", "dbname", "database name", "project", "project name", "MaxCompute project name", "schema")
 _DATABASE_ZH = ("库", "库名", "数据库", "数据库名", "数据库名称", "项目", "项目名", "项目名称", "MaxCompute项目名称")
@@ -109,15 +111,19 @@ class Lists:
         if given is None:
             return None
         if isinstance(given, str):
-            pairs = [(source, target) for _, (source, target) in self._records(given, ("database", "target"))]
+            records = self._records(given, ("database", "target"))
         else:
-            pairs = list(given.items()) if isinstance(given, dict) else [(name, name) for name in given]
+            pairs = given.items() if isinstance(given, dict) else zip(given, given, strict=True)
+            records = [(f"{self._scenario.path}: databases", [one.strip(), other.strip()]) for one, other in pairs]
         mapping: dict[str, str] = {}
-        for source, target in pairs:
-            if not target.strip():
-                raise InputError(f"{self._scenario.path}: databases: {source} has no target")
-            if mapping.setdefault(source.strip().lower(), target.strip()).lower() != target.strip().lower():
-                raise InputError(f"{self._scenario.path}: databases: {source} is mapped twice")
+        for where, (source, target) in records:
+            if source.lower() not in self._databases:
+                close = get_close_matches(source.lower(), self._databases) or sorted(self._databases)
+                raise InputError(f"{where}: the source has no database {source}; it has {some(close)}")
+            if not target:
+                raise InputError(f"{where}: {source} has no target")
+            if mapping.setdefault(source.lower(), target).lower() != target.lower():
+                raise InputError(f"{where}: {source} is mapped twice")
         return mapping
 
     def tables(self, key: str, given: list[str] | str) -> Patterns:

@@ -52,7 +52,7 @@ class Monitor:
             self.runs = runs(self.store, self.scenario.path)
             if self._process and status is not None:
                 if status and (len(self.runs) == self._runs_before or self.runs[-1].state == "interrupted"):
-                    self.failure = self._process.last_words
+                    self.failure = f"{self._process.last_words or 'It was killed'} (see {self._process.log})"
                 self._process = None
             run = next((run for run in reversed(self.runs) if self.chosen in (None, run.number)), None)
             is_same = run and self.run and run.number == self.run.number

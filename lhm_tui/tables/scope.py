@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from difflib import get_close_matches
 from functools import cache
 from typing import NamedTuple
 
@@ -15,7 +14,6 @@ from lhm_tui.tables.places import identity
 from lhm_tui.tables.request import Request
 from lhm_tui.tables.scenario import Scenario
 from lhm_tui.tables.shapes import Name
-from lhm_tui.text import some
 
 
 class Route(NamedTuple):
@@ -73,10 +71,6 @@ class Scope:
 
     def _source_databases(self) -> list[str]:
         known = self._databases(self._engine.source)
-        for name in self._mapping or ():
-            if name not in known:
-                close = get_close_matches(name, known) or sorted(known)
-                raise InputError(f"{self._scenario.path}: the source has no database {name}; it has {some(close)}")
         named = [*(self._tables.all if self._tables else ()), *self._listed.all]
         if self._tables is None and self._scenario.partitions is None:
             return [known[name] for name in sorted(known if self._mapping is None else self._mapping)]

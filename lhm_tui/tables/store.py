@@ -39,10 +39,12 @@ class Store(SqliteFile):
         rows = self.run("SELECT name, body FROM documents WHERE shelf = ?", shelf)
         return {name: orjson.loads(body) for name, body in rows}
 
-    def put(self, shelf: str, documents: Sequence[tuple[str, object]], *, alone: bool = False) -> None:
+    def put(
+        self, shelf: str, documents: Sequence[tuple[str, object]], *, alone: bool = False, durable: bool = False
+    ) -> None:
         """With `alone`, whatever else is on the shelf goes."""
         rows = [(shelf, name, orjson.dumps(body, default=list)) for name, body in documents]
-        with self.transaction():
+        with self.transaction(durable=durable):
             if alone:
                 self.run("DELETE FROM documents WHERE shelf = ?", shelf)
             self.run_many("INSERT OR REPLACE INTO documents VALUES (?, ?, ?)", rows)

@@ -12,7 +12,8 @@ from lhm_tui.tables.pair import pair_up
 from lhm_tui.tables.rules import Mode, Verification
 from lhm_tui.tables.scope import Route
 from lhm_tui.tables.selection import OUT_OF_RANGE, Selection
-from lhm_tui.tables.shapes import TableError
+from lhm_tui.tables.shapes import Key, TableError
+from lhm_tui.tables.view import View
 from lhm_tui.text import count, some
 
 
@@ -48,6 +49,19 @@ def verify(job: Job) -> None:
     job.recorder.add(dropped_tables(job))
 
 
+def _refuse_half_written(job: Job, route: Route, source: View, target: View, keys: list[Key] | None) -> None:
+    """With no transactions, a copy that was cut short may have left part of a unit, which a tolerance could pass."""
+    if job.engine.has_transactions:
+        return
+    claim, entries = job.ledger.read(route.target)
+    if not (claim and (cut := [key for key, entry in entries.items() if entry.is_being_written])):
+        return
+    if claim.layout == source.layout:
+        keys = cut if keys is None else list(set(cut).intersection(keys))
+    if source.fingerprints(keys) != target.fingerprints(keys):
+        raise TableError("a copy was cut short, and left it incomplete; run copy again")
+
+
 def _verify(job: Job, route: Route, verification: Verification) -> tuple[Item, bool]:
     table = job.engine.describe(route.source)
     if table.is_view:
@@ -63,6 +77,7 @@ def _verify(job: Job, route: Route, verification: Verification) -> tuple[Item, b
         raise TableError(f"the target has no table {route.target}")
     if pair.missing:
         raise TableError(f"the target has no column {some([column.name for column in pair.missing])}")
+    _refuse_half_written(job, route, pair.source, pair.target, keys)
     checks = checks_for(verification, pair.source)
     outcome = compare(pair.source, pair.target, checks, keys, verification.samples)
     notes = (

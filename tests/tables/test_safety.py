@@ -7,6 +7,7 @@ import pytest
 
 from lhm_tui.tables import job
 from lhm_tui.tables.batches import subtasks
+from lhm_tui.tables.places import state_file
 from lhm_tui.tables.plan import plan
 from lhm_tui.tables.request import Request
 from lhm_tui.tables.scenario import Scenario
@@ -144,6 +145,19 @@ def test_a_death_between_the_write_and_its_record_leaves_the_rows_ours(duck, mon
 def test_types(source, wide_enough, too_narrow):
     assert holds(wide_enough, source)
     assert not holds(too_narrow, source)
+
+
+def test_rows_that_a_killed_run_spilled_to_disk_are_cleared_by_the_next(duck):
+    spill = state_file(Scenario.load(duck.write()), "spill")
+    spill.mkdir()
+    (spill / "duckdb_temp_storage_DEFAULT-0.tmp").write_text("rows")
+    duck.lhm("plan")
+    assert not spill.exists()
+
+
+def test_a_database_that_the_source_lacks_is_named_with_its_line(duck):
+    (duck.folder / "map.csv").write_text("source,target\nods,lake\nOdz,mart\n")
+    assert "map.csv, line 3: the source has no database Odz" in duck.lhm("plan", databases="map.csv", status=2)
 
 
 def test_one_run_at_a_time_and_no_newer_record(duck):

@@ -2,12 +2,15 @@
 
 import itertools
 import shutil
+from contextlib import closing
 from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 
+from lhm_tui.tables.ledger import Ledger
 from lhm_tui.tables.scenario import Scenario
+from lhm_tui.tables.store import Store
 from tests.support import ROOT
 from tests.tables.lab import SparkLab, orders
 from tests.tables.suite import Suite, kill_in_mid_copy
@@ -80,6 +83,36 @@ def test_a_killed_copy_resumes_without_doubling_a_row(home, session, monkeypatch
     lab = SparkLab(home, session, "big", "big_copy")
     assert 1 <= len(lab.steps("copy")) < 4
     assert lab.target("SELECT count(*), count(DISTINCT id) FROM {t}.t") == [(40000, 40000)]
+
+
+@pytest.mark.parametrize("left", ["one file", "no folder"])
+def test_a_unit_cut_off_in_mid_swap_passes_nothing_until_it_is_copied_again(lab, home, monkeypatch, left):
+    from lhm_tui.tables.engines.spark import Spark
+
+    folder = Path(home, "spark-warehouse", f"{lab.t}.db", "orders", "dt=d1")
+
+    def die_in_mid_swap(*_):
+        lab.overwrite("target", "orders", "d1", "(1, 1.50, 'a', 'd1')")
+        if left == "no folder":
+            shutil.rmtree(folder)
+        raise KeyboardInterrupt
+
+    def state():
+        with closing(Store(Scenario.load(lab.path))) as store:
+            return Ledger(store).verdicts()[f"{lab.s}.orders"].state
+
+    orders(lab).lhm("copy")
+    lab.source("INSERT INTO {s}.orders VALUES (5, 0, 'e', 'd1')")
+    with monkeypatch.context() as patch:
+        patch.setattr(Spark, "replace", die_in_mid_swap)
+        lab.lhm("copy", status=1)
+    assert state() == "changed since"
+    assert "done" not in {item["status"] for item in lab.items("history")[-1]["items"]}
+    assert "cut short" in lab.lhm("verify", verify={"mode": "count", "tolerance": 5}, status=1)
+    assert state() == "failed"
+    assert [step[1] for step in lab.steps("copy")] == ["dt=d1"]
+    assert state() == "verified"
+    lab.assert_same("orders")
 
 
 def test_parameters_reach_spark_but_not_the_process_list(session):

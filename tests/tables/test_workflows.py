@@ -55,6 +55,14 @@ def test_a_package_gives_the_scope_and_learns_what_is_verified(duck, package, lh
     assert "daily" in waiting()
 
 
+def test_a_table_whose_target_went_to_another_source_is_no_longer_verified(duck, package):
+    duck.lhm("copy")
+    duck.source("CREATE SCHEMA b", "CREATE TABLE b.orders AS FROM ods.orders LIMIT 1")
+    duck.lhm("copy", "--overwrite", databases={"b": "lake"})
+    states = {each["path"]: each["tables"] for each in duck.items("workflows", package, status=1)}
+    assert states["daily"] == {"ods.orders": "not copied"}
+
+
 def test_an_export_that_was_never_converted_gives_its_tables_too(lhm, tmp_path):
     (tmp_path / "load.job").write_text("type=hive\nhive.query=INSERT OVERWRITE TABLE dw.b SELECT * FROM ods.a\n")
     assert lhm("tables", "scope", tmp_path / "load.job").stdout.split() == ["database,table", "ods,a"]

@@ -1,6 +1,6 @@
 """DuckDB, embedded. The source and the target are database files, or PostgreSQL or MySQL servers."""
 
-import tempfile
+import shutil
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -12,11 +12,10 @@ from sqlglot import exp
 
 from lhm_tui.errors import InputError, LhmError
 from lhm_tui.files.output import replacing
-from lhm_tui.files.state import state_folder
 from lhm_tui.tables import sql
 from lhm_tui.tables.engines.base import Engine, Row
 from lhm_tui.tables.engines.duck_catalog import read_catalog
-from lhm_tui.tables.places import Server, duckdb_place
+from lhm_tui.tables.places import Server, duckdb_place, state_file
 from lhm_tui.tables.scenario import Scenario
 from lhm_tui.tables.shapes import Column, Key, Name, Table, TableError
 from lhm_tui.tables.sql import Sql
@@ -37,9 +36,11 @@ class DuckDb(Engine):
 
     def __init__(self, scenario: Scenario) -> None:
         super().__init__(scenario, "source", "target")
-        # By default DuckDB spills into the working folder, which may be read-only or shared.
-        self._spill = tempfile.TemporaryDirectory(prefix="spill-", dir=state_folder("tables"))
-        self._connection = duckdb.connect(config={"temp_directory": self._spill.name, **_NO_DOWNLOADS})
+        # By default DuckDB spills into the working folder, which may be read-only or shared. The name is the
+        # target's, so that the next run clears the rows that a killed one left there.
+        self._spill = state_file(scenario, "spill")
+        shutil.rmtree(self._spill, ignore_errors=True)
+        self._connection = duckdb.connect(config={"temp_directory": str(self._spill), **_NO_DOWNLOADS})
         self._cursors: dict[int, duckdb.DuckDBPyConnection] = {}
         self._tables: dict[str, dict[str, dict[str, Table]]] = {}
         self._servers: dict[str, Server] = {}
@@ -161,7 +162,7 @@ class DuckDb(Engine):
 
     def close(self) -> None:
         self._connection.close()
-        self._spill.cleanup()
+        shutil.rmtree(self._spill, ignore_errors=True)
 
 
 def _definition(column: Column) -> Sql:

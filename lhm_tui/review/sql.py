@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from lhm_tui.convert.sql import hook
-from lhm_tui.convert.sql.batch import reported
+from lhm_tui.convert.sql.batch import analyse_with_progress
 from lhm_tui.convert.sql.dialects import NOT_SQL
 from lhm_tui.convert.sql.edits import TABLE_MAP, apply_edits
 from lhm_tui.convert.sql.job import Analysis, Job, job_of
@@ -76,7 +76,7 @@ class Survey:
         ]
         known = {job: self._known[job] for *_, job in places if job in self._known}
         unread = dict.fromkeys(job for *_, job in places if job not in known)
-        with closing(reported(unread, self.table_map, progress)) as analyses:
+        with closing(analyse_with_progress(unread, self.table_map, progress)) as analyses:
             for workflow, node, job in places:
                 if job not in known:
                     known[job] = next(analyses)

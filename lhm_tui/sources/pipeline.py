@@ -1,7 +1,6 @@
 """Reading any source, and converting what was read."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import closing
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
@@ -80,18 +79,19 @@ def read_source(
     if estate.engine != DATAWORKS:
         return estate
     # Spec is never converted, so this is its one chance.
-    return _with_tables(estate, estate.workflows.values(), progress, "Reading SQL")
+    return _with_tables(estate, _counted(estate.workflows.values(), "Reading SQL", progress))
 
 
-def _with_tables(estate: Estate, workflows: Iterable[Workflow], progress: Progress, step: str = "Converting") -> Estate:
+def _counted(workflows: Collection[Workflow], step: str, progress: Progress) -> Iterator[Workflow]:
+    for done, workflow in enumerate(workflows, 1):
+        yield workflow
+        progress(step, done, len(workflows))
+
+
+def _with_tables(estate: Estate, workflows: Iterable[Workflow]) -> Estate:
     from lhm_tui.convert.sql.hook import annotate
 
-    done: dict[str, Workflow] = {}
-    with closing(annotate(workflows)) as annotated:
-        for workflow in annotated:
-            done[workflow.id] = workflow
-            progress(step, len(done), len(estate.workflows))
-    return replace(estate, workflows=done)
+    return replace(estate, workflows={each.id: each for each in annotate(workflows)})
 
 
 def is_ours(estate: Estate) -> bool:
@@ -122,9 +122,8 @@ def unfolded(estate: Estate) -> Estate:
 def convert_all(conversion: "Conversion", progress: Progress = no_progress) -> Iterator[Workflow]:
     from lhm_tui.convert.workflow import convert_workflow
 
-    for done, workflow in enumerate(conversion.workflows.values(), 1):
+    for workflow in _counted(conversion.workflows.values(), "Converting", progress):
         yield convert_workflow(conversion, workflow)
-        progress("Converting", done, len(conversion.workflows))
 
 
 def convert_estate(
@@ -138,7 +137,7 @@ def convert_estate(
         raise InputError(f"{estate.name} was read from {all_sources()[estate.engine].title}, which {plugin} is not for")
     ignored = (finding("rule-ignored", f'"{key}" is not a key that lhm knows', subject=key) for key in rules.ignored)
     return replace(
-        _with_tables(estate, convert_all(conversion), progress),
+        _with_tables(estate, convert_all(conversion, progress)),
         stage=Stage.CONVERTED,
         rules=rules.document,
         findings=(*estate.findings, *ignored),
@@ -155,7 +154,7 @@ def reconvert(estate: Estate, rules: "Rules", ids: Iterable[str]) -> dict[str, W
         replace(convert_workflow(conversion, conversion.workflows[each]), excluded=estate.workflows[each].excluded)
         for each in ids
     ]
-    return _with_tables(estate, fresh, no_progress).workflows
+    return _with_tables(estate, fresh).workflows
 
 
 def source_cron_problem(engine: str, text: str) -> str | None:

@@ -1,10 +1,11 @@
 import json
+import multiprocessing
 import subprocess
 import sys
 
 import pytest
 
-from lhm_tui.convert.sql import batch
+from lhm_tui.convert.sql import batch, hook
 from lhm_tui.convert.sql.job import Job
 from lhm_tui.convert.sql.table_map import TableMap
 from lhm_tui.errors import RefusedError
@@ -111,3 +112,33 @@ def test_several_processes_give_what_one_does(monkeypatch):
     monkeypatch.setattr(batch, "_CHARACTERS_WORTH_A_POOL", {"fork": 0, "spawn": 0})
     assert batch.analyse_all(jobs + jobs, table_map) == alone
     assert alone[jobs[249]].reads == ("ods.t249",)
+
+
+@pytest.fixture
+def pooled(monkeypatch):
+    monkeypatch.setattr(batch, "_CHARACTERS_WORTH_A_POOL", {"fork": 0, "spawn": 0})
+    monkeypatch.setattr(batch.os, "sched_getaffinity", lambda _: {0, 1}, raising=False)
+
+
+def test_each_node_gets_its_own_tables_while_workflows_stream_through_the_pool(pooled, monkeypatch):
+    monkeypatch.setattr(batch, "_CHUNKS_AHEAD", 1)
+    tables = [f"ods.t{index % 70}" if index % 3 else "" for index in range(500)]
+    nodes = (
+        make_node(f"w{index}", "n", code=f"select 1 from {table}", type="ODPS_SQL" if table else "VIRTUAL")
+        for index, table in enumerate(tables)
+    )
+    annotated = hook.annotate(make_workflow(f"w{index}", [node]) for index, node in enumerate(nodes))
+    assert ["".join(each.nodes[0].reads) for each in annotated] == tables
+
+
+def test_a_killed_reader_of_sql_is_named_as_the_cause(pooled):
+    others = set(multiprocessing.active_children())
+
+    def jobs():
+        for index in range(10_000):
+            for worker in set(multiprocessing.active_children()) - others if index == 150 else ():
+                worker.kill()
+            yield Job(f"select {index}", "hive", "maxcompute")
+
+    with pytest.raises(RefusedError, match="was killed"):
+        list(batch.analyse_each(jobs(), TableMap()))

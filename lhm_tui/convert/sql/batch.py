@@ -12,6 +12,7 @@ from itertools import chain, islice
 
 from lhm_tui.convert.sql.job import Analysis, Job
 from lhm_tui.convert.sql.table_map import TableMap
+from lhm_tui.errors import RefusedError
 from lhm_tui.model import Progress, no_progress
 
 _STEP = "Reading SQL"
@@ -68,7 +69,7 @@ def analyse_each(jobs: Iterable[Job], table_map: TableMap) -> Generator[Analysis
         return
 
     import multiprocessing
-    from concurrent.futures import Future, ProcessPoolExecutor
+    from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 
     # Setting up a pool needs a stderr with a descriptor, which Textual's stand-in lacks.
     with redirect_stderr(sys.__stderr__):
@@ -82,11 +83,13 @@ def analyse_each(jobs: Iterable[Job], table_map: TableMap) -> Generator[Analysis
                 yield from pending.popleft().result()
         while pending:
             yield from pending.popleft().result()
+    except BrokenExecutor as error:
+        raise RefusedError("a process that was reading SQL was killed, perhaps for lack of memory") from error
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-def reported(
+def analyse_with_progress(
     jobs: Collection[Job], table_map: TableMap, progress: Progress = no_progress
 ) -> Generator[Analysis, None, None]:
     with closing(analyse_each(jobs, table_map)) as analyses:
@@ -98,4 +101,4 @@ def reported(
 
 def analyse_all(jobs: Iterable[Job], table_map: TableMap, progress: Progress = no_progress) -> dict[Job, Analysis]:
     distinct = dict.fromkeys(jobs)
-    return dict(zip(distinct, reported(distinct, table_map, progress), strict=True))
+    return dict(zip(distinct, analyse_with_progress(distinct, table_map, progress), strict=True))

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from sqlglot import exp
-from sqlglot.tokenizer_core import Token, TokenType
+from sqlglot.tokenizer_core import Token
 
 from lhm_tui.convert.sql.edits import Span
 from lhm_tui.convert.sql.script import Statement, UnreadableError, parse_tokens, simplified
@@ -258,7 +258,7 @@ def _in_query(statement: Statement, first: int, last: int, *, for_renaming: bool
     if for_renaming and query.unaliased:
         # Only a column that is qualified with a table's own name makes the select items matter.
         names = {query.folded(each.parts)[-1] for each in query.found}
-        qualifiers = query.folded([statement.span(dot - 1) for dot in statement.where({TokenType.DOT})])
+        qualifiers = query.folded([statement.span(dot - 1) for dot, word in enumerate(statement.words) if word == "."])
         if not names.isdisjoint(qualifiers):
             query = _Query(statement, statement.tokens[first : last + 1])
         query.find_qualifiers()

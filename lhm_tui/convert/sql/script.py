@@ -2,8 +2,9 @@
 
 import logging
 import re
+import threading
 from collections.abc import Container, Iterator
-from functools import cache, cached_property
+from functools import cached_property, lru_cache
 from itertools import compress, count
 from operator import attrgetter
 from typing import Any
@@ -31,6 +32,7 @@ PLACEHOLDERS = re.compile(rf"\$\{{[^{{}}'\n]*\}}|#{_EL}|!{_EL}|\$\[[^\[\]'\n]*\]
 _STAND_INS = {kind: STRING for kind in TokenType if kind.name.endswith("STRING")} | {TokenType.IDENTIFIER: QUOTED}
 _OPENERS, _CLOSERS = ("(", "["), (")", "]")
 _BRACKETS = frozenset((TokenType.L_PAREN, TokenType.R_PAREN, TokenType.L_BRACKET, TokenType.R_BRACKET))
+_LANDMARKS = frozenset((*_STAND_INS, *_BRACKETS, TokenType.SELECT))
 _KIND, _TEXT = attrgetter("token_type"), attrgetter("text")
 _MAX_DEPTH = 100
 _CLAUSES = ("INSERT", "SELECT", "FROM", "JOIN", "ON", "WHERE", "GROUP BY", "HAVING", "ORDER BY", "LIMIT")
@@ -50,8 +52,13 @@ class UnreadableError(Exception):
         self.offset = offset
 
 
-@cache
 def _readers(grammar: str) -> tuple[Tokenizer, Parser]:
+    """Both hold their place in a text, and the UI reads an edit while another thread surveys the estate."""
+    return _readers_of_thread(grammar, threading.get_ident())
+
+
+@lru_cache(64)
+def _readers_of_thread(grammar: str, _thread: int) -> tuple[Tokenizer, Parser]:
     dialect = Dialect.get_or_raise(grammar)
     base = dialect.tokenizer_class
     # With no COMMANDS, the rest of a VACUUM or MSCK is tokens as well, instead of one string.
@@ -67,6 +74,7 @@ class Statement:
         self.tokens = tokens
         self.kinds = kinds
         self.words = list(map(str.upper, map(_TEXT, tokens)))
+        self._landmarks = list(compress(count(), map(_LANDMARKS.__contains__, kinds)))
         for index in self.where(_STAND_INS):
             self.words[index] = _STAND_INS[self.kinds[index]]
         self.last = len(tokens) - 1
@@ -74,7 +82,9 @@ class Statement:
         """The offset after its semicolon."""
 
     def where(self, kinds: Container[TokenType]) -> list[int]:
-        return list(compress(count(), map(kinds.__contains__, self.kinds)))
+        """The tokens of these kinds, which must be among `_LANDMARKS`."""
+        own = self.kinds
+        return [index for index in self._landmarks if own[index] in kinds]
 
     def word(self, index: int) -> str:
         return self.words[index] if 0 <= index <= self.last else ""

@@ -40,6 +40,8 @@ results = [
     sorted(timed([Edit(each, node.id, "code", node.code + "select 1;")]) for each, node in sql[:9])[4],
     sorted(timed([Edit(each, node.id, "param.dt", "$[yyyymmdd-3]")]) for each, node in sql[9:18])[4],
     timed(bulk.assign(places[:: len(places) // 10_000], {"retries": "7"})),
+    timed([Edit(each, node.id, "param.dt", "$[yyyymmdd-2]") for each, node in sql[:1_000]]),
+    timed([Edit(each, node.id, "code", node.code + "select 2;") for each, node in sql[:1_000]]),
 ]
 desk.discard_unsaved(); desk.leave()
 Path("edits.txt").write_text(" ".join(map(str, results)))
@@ -48,8 +50,16 @@ Path("edits.txt").write_text(" ".join(map(str, results)))
 _COMMANDS = {
     "show --json": ["show", "c.zip", "--json"],
     "check": ["check", "c.zip"],
+    "overview": ["overview", "c.zip"],
+    "graph": ["graph", "c.zip", "*00010", "--around"],
+    "changes": ["changes", "s.zip"],
     "params": ["params", "c.zip"],
+    "config": ["config", "r.zip"],
     "exclude": ["exclude", "c.zip", "*0001*", "--with-dependents", "-o", "o.zip"],
+    "include": ["include", "c.zip", "*0001*", "--with-upstreams", "-o", "o.zip"],
+    "depend": ["depend", "c.zip", "*0090*", "order/组0/job_00000", "-o", "o.zip"],
+    "owners": ["owners", "c.zip", "owners.csv", "-o", "o.zip"],
+    "accept": ["accept", "c.zip", "ran-on-host", "--reason", "checked", "-o", "o.zip"],
     "replace": ["replace", "c.zip", "dim.order_price", "dim.price", "-o", "o.zip"],
     "export": ["export", "c.zip", "-o", "e.zip"],
     "inspect": ["inspect", "c.zip"],
@@ -77,6 +87,7 @@ def _time_commands(folder: Path, workflows: int) -> Iterator[tuple[str, str]]:
         return f"{cost.seconds:.2f} s, {cost.peak_mb:.0f} MB"
 
     config = dataarts_export(folder / "export.zip", workflows)
+    (folder / "owners.csv").write_text("source,target\nteam_1,someone\n")
     yield "`lhm --help`", f"{statistics.median(run(LHM, '--help').seconds for _ in range(5)):.2f} s"
     yield "`lhm read`", lhm("read", "-f", "export.zip", "-o", "r.zip")
     yield "`lhm convert`", lhm("convert", "-f", "r.zip", "-c", config, "-o", "c.zip")
@@ -91,6 +102,8 @@ def _time_commands(folder: Path, workflows: int) -> Iterator[tuple[str, str]]:
         "One edit of code, with its recheck",
         "One edit of a date, with its recheck",
         "A bulk edit of 10,000 nodes",
+        "A bulk edit of 1,000 dates",
+        "A bulk edit of 1,000 scripts",
     )
     for label, seconds in zip(labels, (folder / "edits.txt").read_text().split(), strict=True):
         yield label, f"{float(seconds) * 1000:.0f} ms"

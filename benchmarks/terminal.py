@@ -115,18 +115,26 @@ def time_ui(package: Path) -> Iterator[tuple[str, str]]:
         f"{_p95([size for _, size in moves]) / 1000:.1f} KB",
     )
     typed = []
-    for text in ("job_001", "type:DI", "owner:etl is:warning"):
+    for text in ("job_001", "type:DI", "owner:team_1 is:warning", "table:dim.order_price", "*pay*"):
         ui.press("/")
         typed += [ui.press(key)[0] for key in text]
         ui.press("\x1b")
     yield "A key of a filter, 95th percentile", _ms(_p95(typed))
     yield "Search of all code", _ms(ui.press("/code:no_such_text\r", "0 of [0-9,]+  /code:no_such_text")[0])
     ui.press("\x1b")
-    for key, screen in {"2": "Findings", "3": "Parameters", "4": "Changes", "6": "Overview"}.items():
+    for key, screen in {"2": "Findings", "3": "Parameters", "4": "Changes", "6": "Overview", "7": "SQL"}.items():
         yield f"First rows of the {screen} screen", _ms(ui.press(key, "╭|│")[0])
         while ui.read(1.5):
             pass
     ui.press("1")
+    for key, (view, shown) in {"g": ("graph", "Nodes of"), "v": ("source beside the target", "filled in")}.items():
+        yield f"Open the {view}", _ms(ui.press(key, shown)[0])
+        ui.press("\x1b")
+    ui.press("/type:ODPS_SQL\r\rji", "u undoes it")
+    yield "A key in the code editor, 95th percentile", _ms(_p95([ui.press(key)[0] for key in "-- a remark of ours\r"]))
+    ui.press("\x1b", "1 change")
+    ui.press("\x1b")
+    ui.press("h")
     yield "Open the edit form", _ms(ui.press("e", "New parameter")[0])
     ui.press("2")
     yield "Apply an edit, with its recheck and redraw", _ms(ui.press("\r", "1 change")[0])

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from textual.app import SuspendNotSupported
 
-from lhm_tui.errors import LhmError, RefusedError
+from lhm_tui.errors import RefusedError
 from lhm_tui.files.bundle import read_file
 from lhm_tui.files.documents import decode
 from lhm_tui.files.output import write_file
@@ -42,9 +42,9 @@ async def _in_our_editor(app: LhmApp, title: str, code: str, draft: Path) -> str
     from lhm_tui.tui.dialogs.code_editor import CodeEditor
 
     def keep(text: str) -> None:
-        # A full disk must not close the editor. The journal reports it when the edit is made.
-        with suppress(LhmError):
-            write_file(draft, text.encode(errors="backslashreplace"))
+        # No key waits for the disk, and a full one does not close the editor: the journal reports that.
+        with suppress(OSError):
+            draft.write_bytes(text.encode(errors="backslashreplace"))
 
     typed = await app.dialog(CodeEditor(title, code, keep))
     return code if typed is None else typed

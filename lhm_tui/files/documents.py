@@ -1,5 +1,6 @@
 """Bytes to text and JSON. `where` names the file in the error."""
 
+from math import inf
 from typing import Any
 
 from pydantic_core import from_json
@@ -11,7 +12,7 @@ _BOM = b"\xef\xbb\xbf"
 _JSON_GROWTH = 60
 _TEXT_GROWTH = 5
 """One emoji makes every character take four bytes."""
-_WRITABLE = range(-(2**63), 2**64)
+_LOWEST, _HIGHEST = -(2**63), 2**64 - 1
 
 
 def not_utf8(where: str, detail: str = "") -> InputError:
@@ -33,7 +34,8 @@ def _long_numbers_as_text(value: Any) -> Any:
         return {key: _long_numbers_as_text(each) for key, each in value.items()}
     if isinstance(value, list):
         return [_long_numbers_as_text(each) for each in value]
-    return str(value) if isinstance(value, int) and value not in _WRITABLE else value
+    is_long = isinstance(value, int) and not _LOWEST <= value <= _HIGHEST
+    return str(value) if is_long or value in (inf, -inf) else value
 
 
 def _json(data: bytes, where: str) -> Any:
@@ -47,8 +49,8 @@ def _json(data: bytes, where: str) -> Any:
         if "unicode" in cause or b"\0" in data[:4]:
             raise not_utf8(where, f" (at line {place.split()[0]})") from error
         raise InputError(f"{where}: not valid JSON at line {place.split()[0]}: {cause}") from error
-    numbers = [each for level in limits.levels(document, where) for each in level if type(each) is int]
-    is_writable = not numbers or (min(numbers) in _WRITABLE and max(numbers) in _WRITABLE)
+    numbers = [each for level in limits.levels(document, where) for each in level if type(each) in (int, float)]
+    is_writable = not numbers or (min(numbers) >= _LOWEST and max(numbers) <= _HIGHEST)
     return document if is_writable else _long_numbers_as_text(document)
 
 

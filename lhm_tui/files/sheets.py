@@ -22,12 +22,15 @@ _CSV_GROWTH = 100
 _QUOTED = re.compile(rb'"[^"]*"')
 _FORMULA_ERRORS = {"#N/A", "#REF!", "#NAME?", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!", "#CALC!"}
 _SHORTENED_NUMBER = re.compile(r"\d\.\d+E\+\d\d")
+_DRESSED_ID = re.compile(r"\d{10,}\.0+|\d{1,3}(?:,\d{3}){3,}|\d{1,3}(?:\.\d{3}){4,}")
 
 
 def cell_problem(cell: str) -> str | None:
     """What a spreadsheet has put in the place of the value that was meant."""
     if isinstance(cell, Rounded) or _SHORTENED_NUMBER.fullmatch(cell):
         return "a spreadsheet has rounded this number; format the cell as text and type it again"
+    if _DRESSED_ID.fullmatch(cell):
+        return "this is written as an amount; give its digits alone"
     return "its formula has failed" if cell in _FORMULA_ERRORS else None
 
 

@@ -114,7 +114,7 @@ def test_xml_loses_its_namespaces():
 
 
 def test_a_number_too_long_for_a_package_keeps_its_digits():
-    assert parse_json(f'{{"a": [{10**30 + 1}, 7, true]}}', "file") == {"a": [str(10**30 + 1), 7, True]}
+    assert parse_json(f'{{"a": [{10**30 + 1}, 7, 1e999]}}', "file") == {"a": [str(10**30 + 1), 7, "inf"]}
 
 
 @pytest.mark.parametrize("code", ['"select a,b,c,d,e,f\nfrom t, u, v"', "select a,b,c,d,e,f"])
@@ -192,3 +192,10 @@ def test_a_full_disk_leaves_the_old_file(tmp_path):
         with open("/dev/full", "wb", buffering=0) as full:
             full.write(b"x")
     assert [(each.name, each.read_text()) for each in tmp_path.iterdir()] == [("p.zip", "old")]
+
+
+@pytest.mark.parametrize("value", ["203847561029.0", "203,847,561,029", "1.203.847.561.029"])
+def test_an_id_written_as_an_amount_is_not_taken_for_the_id(tmp_path, value):
+    (tmp_path / "o.csv").write_text(f'source,target\nadmin,"{value}"\n')
+    with pytest.raises(InputError, match=r"line 2: the target is .*digits alone"):
+        owners(tmp_path / "o.csv")

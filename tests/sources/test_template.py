@@ -12,6 +12,7 @@ from lhm_tui.sources.template.sheets import DEPENDENCIES, NODES, WORKFLOWS
 from lhm_tui.sources.template.writer import write_template
 from tests.dataworks.rig import running_rig
 from tests.sources.dolphinscheduler.exports import Converted
+from tests.sources.hadoop_support import messages, write
 
 FLOW = {"workflow": "sales/daily", "schedule": "30 2 * * *"}
 NODE = {"workflow": "sales/daily", "node": "load", "type": "SQL", "code": "select 1;"}
@@ -164,3 +165,32 @@ def test_a_date_without_its_brackets_is_not_passed_as_text(tmp_path, value):
 
 def test_quartz_weekday_numbers_are_not_taken_for_ours(tmp_path):
     assert typed(tmp_path, "0 0 3 ? * 2 *")[1] == ["schedule-untranslated"]
+
+
+def test_a_time_with_an_offset_is_moved_into_the_workflows_zone():
+    assert moment("2027-01-30T20:00Z", (0, 0, 0)) == "2027-01-31 04:00:00"
+    assert moment("2027-01-31 04:00 GMT+8", (0, 0, 0)) == "2027-01-31 04:00:00"
+    assert moment("2027-01-31 04:00+08:00", (0, 0, 0), "UTC") == "2027-01-30 20:00:00"
+
+
+def read_csvs(folder, nodes, dependencies):
+    files = {"w.csv": "Workflow,Schedule\nw,manual", "n.csv": f"Workflow,Node,Type,Retries\n{nodes}"}
+    estate = read_source(write(folder, files | {"d.csv": dependencies}))
+    return estate, *estate.workflows.values()
+
+
+def test_an_unquoted_comma_does_not_lose_an_upstream_silently(tmp_path):
+    nodes = "w,a,VIRTUAL\nw,b,VIRTUAL\nw,c,VIRTUAL,,"
+    _, workflow = read_csvs(tmp_path, nodes, "Workflow,Node,Upstream node\nw,c,a,b")
+    (message,) = messages(workflow, "template-bad-row")
+    assert message.startswith("d.csv, row 2: it has more cells than the header")
+
+
+def test_an_empty_file_is_noticed(tmp_path):
+    estate, _ = read_csvs(tmp_path, "w,a,VIRTUAL", "")
+    assert [each[-14:] for each in messages(estate, "template-unread")] == ["d.csv is empty"]
+
+
+def test_a_whole_number_may_have_a_point(tmp_path):
+    _, workflow = read_csvs(tmp_path, "w,a,VIRTUAL,2.0", "Workflow,Upstream node")
+    assert (workflow.nodes[0].retries, workflow.findings) == (2, ())

@@ -42,6 +42,9 @@ def hive(task: Task) -> Node:
     given = {f"hiveconf:airflow.ctx.{name}": partial(task.text, value) for name, value in _HIVE_CONTEXT.items()}
     given |= {f"hiveconf:{name}": partial(str, value) for name, value in values.items()}
     script = code(task)
+    if (tag := argument(task, "script_begin_tag")) and tag in script:
+        # What comes before the tag is for trying the script by hand, and Airflow does not run it.
+        script = "\n".join(script.split(tag)[1:])
     settings = [f"{name}={value}" for name, value in values.items() if "." in name and f":{name}}}" not in script]
     if task.raw.get("mapred_queue"):
         task.report("setting-dropped", f"it ran in the queue {task.raw['mapred_queue']}", "queue")

@@ -2,6 +2,7 @@
 
 from collections import ChainMap
 from collections.abc import Iterator, Mapping
+from datetime import timedelta
 from functools import lru_cache
 from xml.etree.ElementTree import Element
 
@@ -58,7 +59,8 @@ def _trigger(frequency: str, start: str, end: str, timezone: str) -> tuple[Trigg
     try:
         first = parse_date(start)
         in_zone = schedule_zone(frequency, timezone, str(first.tzinfo))
-        last = parse_date(end) if "${" not in end else None
+        # Oozie makes no run at the end itself.
+        last = parse_date(end) - timedelta(seconds=1) if "${" not in end else None
         since, until = (f"{each.astimezone(zone(in_zone)):%Y-%m-%d %T}" if each else None for each in (first, last))
     except (ScheduleError, OverflowError) as error:
         return Trigger(cron=frequency, timezone="UTC"), str(error)
@@ -70,6 +72,8 @@ def _losses(root: Element, scope: Scope) -> Iterator[Finding]:
     if execution != "FIFO":
         message = f"the coordinator's execution order {execution} is lost: DataWorks runs every instance, oldest first"
         yield finding("setting-dropped", message, subject="execution")
+    if "${" in (end := scope.text(root.get("end"))):
+        yield finding("setting-dropped", f"the coordinator's end, {end}, has no value, so it never ends", subject="end")
     if root.find("input-logic") is not None:
         message = "its input-logic has no equivalent, so every input is waited for and none can stand in for another"
         yield finding("behaviour-lost", message, subject="input-logic")

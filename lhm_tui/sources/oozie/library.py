@@ -10,7 +10,6 @@ from lhm_tui.errors import InputError, LimitError
 from lhm_tui.files.bundle import Bundle
 from lhm_tui.files.markup import parse_xml
 from lhm_tui.model import Finding, Progress, finding
-from lhm_tui.sources.oozie.reader import APPLICATION
 from lhm_tui.sources.passwords import password_names, without_passwords
 from lhm_tui.sources.properties import read_properties
 from lhm_tui.sources.sniffing import head
@@ -21,7 +20,8 @@ _DEFAULT_NAMES = {WORKFLOW: "workflow.xml", COORDINATOR: "coordinator.xml", BUND
 # Projects often keep what goes to HDFS in a subfolder, beside the properties.
 _APP_FOLDERS = ("hdfs", "app")
 _APP_FOLDER = re.compile(f"/(?:{'|'.join(_APP_FOLDERS)})/(?=[^/]+$)")
-_OUR_ROOTS = re.compile(rb"<(?:\w+:)?(?:\w+-app|datasets?|configuration)[\s/>]")
+_OOZIES_OWN = re.compile(rb"<(?:\w+:)?(?:(?:workflow|coordinator|bundle)-app|datasets)[\s/>]")
+_OUR_ROOTS = re.compile(_OOZIES_OWN.pattern + rb"|<configuration[\s/>]")
 _HOST = re.compile(r"^(?:\w+://[^/]*|\$\{[^}]*\}(?=/))")
 
 
@@ -97,7 +97,7 @@ class Library:
         except LimitError:
             raise
         except InputError as error:
-            if not data or APPLICATION.search(head(data)):
+            if not data or name.endswith("config-default.xml") or _OOZIES_OWN.search(head(data)):
                 self.findings.append(finding("unreadable-file", str(error), subject=name))
             return
         if root.tag == "configuration":

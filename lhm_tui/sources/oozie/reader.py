@@ -6,11 +6,11 @@ from lhm_tui.files.bundle import Bundle
 from lhm_tui.model import Estate, Progress
 from lhm_tui.sources.sniffing import any_shows
 
-APPLICATION = re.compile(rb"<(?:\w+:)?(?:workflow|coordinator|bundle)-app[\s>]")
+_APPLICATION = re.compile(rb"<(?:\w+:)?(?:workflow|coordinator|bundle)-app[\s>]")
 
 
 def recognises(bundle: Bundle) -> bool:
-    return any_shows(bundle, bundle.ending(".xml"), APPLICATION)
+    return any_shows(bundle, bundle.ending(".xml"), _APPLICATION)
 
 
 def read(bundle: Bundle, progress: Progress) -> Estate:

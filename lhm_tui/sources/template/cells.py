@@ -8,9 +8,11 @@ from datetime import datetime
 from lhm_tui.fields import PARAMETERS
 from lhm_tui.files.documents import parse_json
 from lhm_tui.model import DependencyType, Parameter
+from lhm_tui.timing.zones import DEFAULT_ZONE, zone
 
 _NEXT_PAIR = re.compile(r"\s*[\n;；,，]\s*(?=[\w.]+\s*=)|\s+(?=[\w.]+=)")
 _BARE_DATE = re.compile(r"(?:\$\(?|[\[{])yy[-ymdhis:/\d]*[\]})]?|yy[-ymdh24is:/]*[+-]\d+", re.IGNORECASE)
+_OFFSET = re.compile(r":\d\d(?:\.\d+)? ?((?:GMT|UTC)?[+-]\d\d?(?::?\d\d)?|Z|UTC|GMT)$")
 _CYCLES = {
     DependencyType.NORMAL: ("", "same", "current", "本周期", "同周期"),
     DependencyType.PREVIOUS_OTHER: ("previous", "last", "上一周期", "跨周期"),
@@ -32,12 +34,17 @@ def node_type(text: str) -> str:
     return re.sub(r"[\s-]+", "_", text)
 
 
+def plain_number(text: str) -> str:
+    """A script that writes a column with gaps, as pandas does, makes 2.0 of 2."""
+    return re.sub(r"\A(\d{1,9})\.0+\Z", r"\1", text)
+
+
 def names(text: str) -> list[str]:
     return [name.strip() for name in re.split(r"[,，、;；\n]", text) if name.strip()]
 
 
-def moment(text: str, day_time: tuple[int, int, int]) -> str:
-    """In any spelling that has one reading, which 01/02/2027 has not."""
+def moment(text: str, day_time: tuple[int, int, int], timezone: str = "") -> str:
+    """In any spelling that has one reading, which 01/02/2027 has not. An offset is turned into `timezone`."""
     from dateutil.parser import parse
 
     text = re.sub("[年月]", "-", text).replace("日", " ")
@@ -48,7 +55,10 @@ def moment(text: str, day_time: tuple[int, int, int]) -> str:
     with suppress(ValueError, OverflowError):
         one, other = (parse(text, default=default, dayfirst=first, ignoretz=True) for first, default in readings)
         if one == other and re.search(r"\d{4}", text):
-            return one.isoformat(" ", "seconds")
+            # dateutil would read GMT+8 as eight hours behind.
+            if offset := _OFFSET.search(text):
+                one = one.replace(tzinfo=zone(offset[1])).astimezone(zone(timezone or DEFAULT_ZONE))
+            return one.replace(tzinfo=None).isoformat(" ", "seconds")
     raise ValueError("expected the year, month and day in that order, such as 2027-01-31")
 
 

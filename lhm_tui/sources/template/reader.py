@@ -64,6 +64,8 @@ class _Draft:
         )
 
     def note_spoilt(self, row: Row) -> None:
+        if row.has_surplus:
+            self.fault(row, "it has more cells than the header; put quotes round a cell that holds the separator")
         for cell in row.cells.values():
             if problem := cell_problem(cell):
                 self.fault(row, f"{cell}: {problem}")
@@ -76,7 +78,7 @@ class _Draft:
                     if key == "parameters":
                         item = replace(item, parameters=cells.parameters(text))
                     else:
-                        item = editable.put(item, editable.clean(text))
+                        item = editable.put(item, editable.clean(cells.plain_number(text)))
                 except ValueError as error:
                     node = item.id if isinstance(item, Node) else ""
                     self.fault(row, f"{editable.label}: {error}", node, "" if key == "parameters" else key)
@@ -120,7 +122,7 @@ class _Reading:
         limits = {}
         for key, day_time in (("start", (0, 0, 0)), ("end", (23, 59, 59))):
             try:
-                limits[key] = cells.moment(row.get(key), day_time) if row.get(key) else None
+                limits[key] = cells.moment(row.get(key), day_time, row.get("timezone")) if row.get(key) else None
             except ValueError as error:
                 draft.fault(row, f"{key.title()} {row.get(key)}: {error}")
         cron = cells.cron(row.get("schedule"))
@@ -210,6 +212,8 @@ def _rows(bundle: Bundle, findings: list[Finding]) -> dict[Sheet, list[Row]]:
                 rows[found.sheet] += found.rows()
                 if unread := found.unread_headers():
                     findings.append(finding("template-unread", f"{where}: the columns {some(unread)} were not read"))
+            elif not any(map(any, found.table.rows)):
+                findings.append(finding("template-unread", f"{where} is empty"))
             elif sheet := named_like(found.title):
                 headers = [column.header for column in sheet.columns if column.key in sheet.required]
                 raise InputError(f"{where} has no header row with the columns {', '.join(headers)}")

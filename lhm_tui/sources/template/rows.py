@@ -14,6 +14,8 @@ class Row(NamedTuple):
     cells: dict[str, str]
     where: str
     file: str
+    has_surplus: bool
+    """More cells than the header, in a CSV file: an unquoted separator has split one and moved the rest."""
 
     def get(self, key: str) -> str:
         return self.cells.get(key, "").strip()
@@ -27,7 +29,11 @@ class Found(NamedTuple):
     title: str
 
     def rows(self) -> Iterator[Row]:
-        return (Row(cells, f"{self.title}, row {line}", self.file) for line, cells in self.table.records())
+        rows = self.table.rows
+        for line, cells in self.table.records():
+            # A workbook's rows are all as long as each other.
+            has_surplus = any(map(str.strip, rows[line - 1][len(rows[self.table.header]) :]))
+            yield Row(cells, f"{self.title}, row {line}", self.file, has_surplus)
 
     def unread_headers(self) -> list[str]:
         read = set(self.table.columns.values())
@@ -52,7 +58,7 @@ def tables(bundle: Bundle, name: str) -> Iterator[Found]:
                 yield Found(sheet, table, name, title)
                 break
         else:
-            if any(map(any, rows)):
+            if any(map(any, rows)) or not name.lower().endswith(_WORKBOOKS):
                 yield Found(None, Table(rows, -1, {}), name, title)
 
 

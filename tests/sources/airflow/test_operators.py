@@ -147,3 +147,8 @@ def test_a_function_is_called_with_its_arguments_as_data(tmp_path):
 )
 def test_a_function_that_needs_more_is_an_error(tmp_path, function):
     assert one(tmp_path, "PythonOperator", python_callable=function)[1] == {"unsupported-type"}
+
+
+def test_what_precedes_a_hive_scripts_begin_tag_is_not_run(tmp_path):
+    hive = task("t", "HiveOperator", hql="drop table trial;\n-- BEGIN\nselect 1;", script_begin_tag="-- BEGIN")
+    assert converted(tmp_path, hive).nodes[0].code.strip() == "select 1;"

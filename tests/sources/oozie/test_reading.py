@@ -140,3 +140,12 @@ def test_applications_in_an_hdfs_subfolder_find_their_properties_and_each_other(
         "child/hdfs/workflow.xml": workflow(action("a", recording("${v}")), name="child"),
     }
     assert run_node(converted(files)["child"].nodes[0], tmp_path) == ["record|1"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "is_reported"),
+    [("config-default.xml", "<configuration>", True), ("d.xml", "<datasets>", True), ("pom.xml", "<project>", False)],
+)
+def test_a_broken_file_is_reported_if_oozie_reads_it(read, name, text, is_reported):
+    estate = read({"workflow.xml": workflow(action("a")), name: text})
+    assert bool(messages(estate, "unreadable-file")) == is_reported

@@ -152,3 +152,13 @@ def test_reading_its_own_output_is_a_link_to_its_previous_run(scheduled):
 
 def test_an_unknown_dataset_is_a_lost_dependency(scheduled):
     assert "dataset d" in messages(scheduled(inside=event("in", "d", "coord:current(0)")), "dependency-lost")[0]
+
+
+def test_there_is_no_run_at_the_end_itself(scheduled):
+    assert scheduled().trigger.end == "2098-12-31 23:59:59"
+
+
+def test_an_end_without_a_value_is_reported(converted):
+    files = {"wf/coordinator.xml": coordinator().replace("2099-01-01T00:00Z", "${until}")}
+    flow = converted(files | {"wf/workflow.xml": workflow(action("a"))})["wf"]
+    assert any("${until}" in each for each in messages(flow, "setting-dropped"))

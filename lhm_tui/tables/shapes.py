@@ -1,6 +1,8 @@
 """What we know of a table, on any engine."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from lhm_tui.errors import LhmError
@@ -47,7 +49,8 @@ class Column(NamedTuple):
         return self.name.lower()
 
 
-class Table(NamedTuple):
+@dataclass(frozen=True)
+class Table:
     name: Name
     columns: tuple[Column, ...]
     partitioned_by: tuple[str, ...] = ()
@@ -60,9 +63,12 @@ class Table(NamedTuple):
     keeps_other_partitions: bool = False
     """Whether an overwrite with dynamic partitions is known to leave the others alone."""
 
+    @cached_property
+    def _by_name(self) -> dict[str, Column]:
+        return {column.folded: column for column in reversed(self.columns)}
+
     def column(self, name: str) -> Column | None:
-        name = name.lower()
-        return next((column for column in self.columns if column.folded == name), None)
+        return self._by_name.get(name.lower())
 
 
 class Fingerprint(NamedTuple):

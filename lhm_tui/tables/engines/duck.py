@@ -4,6 +4,7 @@ import shutil
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -125,7 +126,7 @@ class DuckDb(Engine):
             for column in columns:
                 self.run(exp.Alter(kind="TABLE", this=sql.table(table.name), actions=[_definition(column)]))
             self._comment(table.name, columns)
-        return table._replace(columns=table.columns + _as_created(columns))
+        return replace(table, columns=table.columns + _as_created(columns))
 
     def _comment(self, name: Name, columns: Sequence[Column]) -> None:
         for column in columns:

@@ -120,8 +120,6 @@ class Task:
         self.report("missing-variable", message, piece.name, severity=Severity.WARNING if may_be_set else None)
         return piece.text
 
-    plain = staticmethod(marks.plain)
-
     def constant(self, text: str) -> str | None:
         """The text with its marks filled in, unless one of them varies or has no value."""
         if marks.OPEN not in text:

@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from lhm_tui.errors import InputError
-from lhm_tui.model import Change, Estate, Json, Lazy, Node, Workflow
+from lhm_tui.model import Change, Estate, Json, Lazy, Node, Progress, Workflow, no_progress
 from lhm_tui.review import conflicts, rules
 from lhm_tui.review.edits import (
     ACCEPT,
@@ -63,6 +63,7 @@ class Draft:
         self._stale: set[str] = set()
         self._recoded: dict[str, set[str]] = {}
         self.changes: list[Change] = []
+        self.progress: Progress = no_progress
 
     def _workflow(self, workflow_id: str) -> Workflow:
         workflow = self._workflows.get(workflow_id) or self._estate.workflows.get(workflow_id)
@@ -184,7 +185,10 @@ class Draft:
         if self._recoded and not self._estate.needs_conversion:
             from lhm_tui.convert.sql import hook
 
-            after |= {each: hook.refresh(after[each], nodes) for each, nodes in self._recoded.items()}
+            recoded = [after[each] for each in self._recoded]
+            for done, workflow in enumerate(hook.annotate(recoded, set().union(*self._recoded.values())), 1):
+                after[workflow.id] = workflow
+                self.progress("Reading SQL", done, len(recoded))
         return Step(
             label,
             self.changes,

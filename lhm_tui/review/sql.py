@@ -2,23 +2,27 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import closing
-from dataclasses import replace
+from itertools import tee
+from operator import attrgetter
 from typing import NamedTuple
 
-from lhm_tui.convert.sql import hook
-from lhm_tui.convert.sql.batch import analyse_with_progress
-from lhm_tui.convert.sql.dialects import NOT_SQL
+from lhm_tui.convert.sql.batch import analyse_each
+from lhm_tui.convert.sql.dialects import NOT_SQL, dialect_of_type
 from lhm_tui.convert.sql.edits import TABLE_MAP, apply_edits
 from lhm_tui.convert.sql.job import Analysis, Job, job_of
 from lhm_tui.convert.sql.table_map import TableMap
 from lhm_tui.errors import InputError, RefusedError
-from lhm_tui.model import Change, Estate, Lazy, Node, Progress, Workflow, no_progress
+from lhm_tui.model import Change, Estate, Node, Progress, Workflow, no_progress
 from lhm_tui.model.kinds import KINDS
 from lhm_tui.review.edits import Edit
 from lhm_tui.review.query import Selection
 from lhm_tui.review.secrets import masked
 from lhm_tui.review.session import Review
 from lhm_tui.text import count
+
+_PROGRESS_EVERY = 100
+_SETTING = attrgetter("type", "dialect", "database")
+"""All that a job is made of, besides the code."""
 
 
 class Script(NamedTuple):
@@ -58,7 +62,8 @@ class Survey:
     def __init__(self, table_map: TableMap | None = None, assumed_dialect: str = "") -> None:
         self.table_map = table_map or TableMap()
         self.assumed_dialect = assumed_dialect
-        self._known: dict[Job, Analysis] = {}
+        self._known: dict[str, tuple[Node, str | None, Analysis]] = {}
+        """By id: the node that was read, its earlier code, and the answer. Holding the code would double the memory."""
 
     def scripts(self, estate: Estate, progress: Progress = no_progress) -> list[Script]:
         return list(self.each_script(estate, progress))
@@ -67,25 +72,39 @@ class Survey:
         """Excluded workflows count too, so that one which is included later does not come back with old names."""
         if estate.needs_conversion:
             raise InputError("the package is not converted yet, so its SQL has no target; convert it first")
-        earlier = {change.node: change.before for change in estate.changes if change.field == "code"}
+        earlier = {each.node: each.before for each in estate.changes if each.field == "code" and self.table_map}
+        # A shell or Python script may name a mapped table, which the operator has to hear of.
         places = [
-            (workflow, node, job._replace(earlier=earlier[node.id]) if node.id in earlier and self.table_map else job)
+            (workflow, node, self._remembered(node, earlier.get(node.id)))
             for workflow in estate.workflows.values()
             for node in workflow.nodes
-            if (job := job_of(node, self.assumed_dialect) or self._other_code(node))
+            if self.table_map or dialect_of_type(node.type)
         ]
-        known = {job: self._known[job] for *_, job in places if job in self._known}
-        unread = dict.fromkeys(job for *_, job in places if job not in known)
-        with closing(analyse_with_progress(unread, self.table_map, progress)) as analyses:
-            for workflow, node, job in places:
-                if job not in known:
-                    known[job] = next(analyses)
-                yield Script(workflow, node, job, known[job])
-        self._known = known
+        ahead, unread = tee(self._job(node, earlier.get(node.id)) for _, node, known in places if known is None)
+        with closing(analyse_each(ahead, self.table_map)) as analyses:
+            for done, (workflow, node, analysis) in enumerate(places):
+                if done % _PROGRESS_EVERY == 0:
+                    progress("Reading SQL", done, len(places))
+                if analysis is None:
+                    job, analysis = next(unread), next(analyses)
+                    self._known[node.id] = node, job.earlier, analysis
+                else:
+                    job = self._job(node, earlier.get(node.id))
+                yield Script(workflow, node, job, analysis)
 
-    def _other_code(self, node: Node) -> Job | None:
-        """A shell or Python script may name a mapped table, which the operator has to hear of."""
-        return Job(node.code, NOT_SQL, NOT_SQL) if self.table_map else None
+    def _job(self, node: Node, earlier: str | None) -> Job:
+        job = job_of(node, self.assumed_dialect) or Job(node.code, NOT_SQL, NOT_SQL)
+        return job if earlier is None else job._replace(earlier=earlier)
+
+    def _remembered(self, node: Node, earlier: str | None) -> Analysis | None:
+        if node.id not in self._known:
+            return None
+        old, old_earlier, analysis = self._known[node.id]
+        return (
+            analysis
+            if old.script is node.script and (_SETTING(old), old_earlier) == (_SETTING(node), earlier)
+            else None
+        )
 
     def unused_rows(self, scripts: Iterable[Script]) -> list[str]:
         """The map's sources that no code names: often a typing mistake."""
@@ -131,6 +150,6 @@ def take(review: Review, label: str, codes: list[tuple[Script, str]], progress: 
         node = script.node if workflow is script.workflow else workflow and workflow.node(script.node.id)
         if not node or (node.code, node.type) != (script.job.code, script.node.type):
             raise RefusedError(f"{script.place} has changed since this was proposed")
-    analyses = hook.analyse_ahead((replace(script.node, script=Lazy(code)) for script, code in codes), progress)
-    with hook.expecting(analyses):
-        return review.edit(label, [Edit(script.workflow.id, script.node.id, "code", code) for script, code in codes])
+    draft = review.draft(Edit(script.workflow.id, script.node.id, "code", code) for script, code in codes)
+    draft.progress = progress
+    return review.commit(label, draft)

@@ -108,10 +108,19 @@ print(len(list(Review.open(pathlib.Path({str(package(tmp_path))!r})).findings.op
 def test_several_processes_give_what_one_does(monkeypatch):
     jobs = [Job(f"select now() from ods.t{index}", "dws", "maxcompute") for index in range(250)]
     table_map = TableMap([("ods.*", "p.*")])
-    alone = batch.analyse_all(jobs, table_map)
+    alone = list(batch.analyse_each(jobs, table_map))
     monkeypatch.setattr(batch, "_CHARACTERS_WORTH_A_POOL", {"fork": 0, "spawn": 0})
-    assert batch.analyse_all(jobs + jobs, table_map) == alone
-    assert alone[jobs[249]].reads == ("ods.t249",)
+    assert list(batch.analyse_each(jobs + jobs, table_map)) == alone + alone
+    assert alone[249].reads == ("ods.t249",)
+
+
+def test_a_survey_follows_edits_and_their_undoing(tmp_path):
+    review, survey = Review.open(package(tmp_path)), sql.Survey()
+    before = survey.scripts(review.estate)
+    review.edit("", [Edit(before[0].workflow.id, before[0].node.id, "code", "select 1 from ods.other")])
+    assert survey.scripts(review.estate)[0].analysis.reads == ("ods.other",)
+    review.undo()
+    assert survey.scripts(review.estate) == before
 
 
 @pytest.fixture

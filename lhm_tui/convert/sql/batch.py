@@ -6,16 +6,14 @@ import signal
 import sys
 import threading
 from collections import deque
-from collections.abc import Collection, Generator, Iterable, Sequence
-from contextlib import closing, redirect_stderr
+from collections.abc import Generator, Iterable, Sequence
+from contextlib import redirect_stderr
 from itertools import chain, islice
 
 from lhm_tui.convert.sql.job import Analysis, Job
 from lhm_tui.convert.sql.table_map import TableMap
 from lhm_tui.errors import RefusedError
-from lhm_tui.model import Progress, no_progress
 
-_STEP = "Reading SQL"
 _CHUNK = 100
 _MAX_WORKERS = 8
 _CHUNKS_AHEAD = 4 * _MAX_WORKERS
@@ -87,18 +85,3 @@ def analyse_each(jobs: Iterable[Job], table_map: TableMap) -> Generator[Analysis
         raise RefusedError("a process that was reading SQL was killed, perhaps for lack of memory") from error
     finally:
         pool.shutdown(cancel_futures=True)
-
-
-def analyse_with_progress(
-    jobs: Collection[Job], table_map: TableMap, progress: Progress = no_progress
-) -> Generator[Analysis, None, None]:
-    with closing(analyse_each(jobs, table_map)) as analyses:
-        for done, analysis in enumerate(analyses):
-            if done % _CHUNK == 0:
-                progress(_STEP, done, len(jobs))
-            yield analysis
-
-
-def analyse_all(jobs: Iterable[Job], table_map: TableMap, progress: Progress = no_progress) -> dict[Job, Analysis]:
-    distinct = dict.fromkeys(jobs)
-    return dict(zip(distinct, analyse_with_progress(distinct, table_map, progress), strict=True))

@@ -1,18 +1,17 @@
 """Stores on workflows what their SQL says, so that opening a package never has to parse any."""
 
-from collections.abc import Collection, Generator, Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from collections.abc import Container, Generator, Iterable, Iterator, Mapping
+from contextlib import closing
 from dataclasses import replace
 from itertools import tee
 
-from lhm_tui.convert.sql.batch import analyse_all, analyse_each
+from lhm_tui.convert.sql.batch import analyse_each
 from lhm_tui.convert.sql.job import Analysis, Job, job_of
 from lhm_tui.convert.sql.table_map import TableMap
-from lhm_tui.model import Finding, Node, Progress, Workflow, finding, no_progress
+from lhm_tui.model import Finding, Node, Workflow, finding
 from lhm_tui.text import some
 
 CODES = frozenset(("sql-rewrite", "sql-tidy", "sql-unsupported", "sql-differs", "sql-unparsed", "sql-default-database"))
-_expected: dict[Job, Analysis] = {}
 
 
 def _findings(workflow_id: str, node: Node, job: Job, analysis: Analysis) -> Iterator[Finding]:
@@ -45,32 +44,12 @@ def _annotated(workflow: Workflow, jobs: Mapping[str, Job | None], analyses: Map
     return replace(workflow, nodes=tuple(nodes), findings=tuple(found))
 
 
-def annotate(workflows: Iterable[Workflow]) -> Generator[Workflow, None, None]:
-    """The workflows with each node's reads and writes, and with the findings of their SQL."""
-    ahead, behind = tee((each, {node.id: job_of(node) for node in each.nodes}) for each in workflows)
+def annotate(workflows: Iterable[Workflow], only: Container[str] | None = None) -> Generator[Workflow, None, None]:
+    """The workflows with the reads, writes and SQL findings of every node, or `only` of the nodes with these ids."""
+    ahead, behind = tee(
+        (each, {node.id: job_of(node) for node in each.nodes if only is None or node.id in only}) for each in workflows
+    )
     every_job = (job for _, jobs in ahead for job in jobs.values() if job)
     with closing(analyse_each(every_job, TableMap())) as analyses:
         for workflow, jobs in behind:
             yield _annotated(workflow, jobs, {job: next(analyses) for job in jobs.values() if job})
-
-
-def refresh(workflow: Workflow, node_ids: Collection[str]) -> Workflow:
-    """The same for those nodes whose code or type was edited."""
-    jobs = {node.id: job_of(node) for node in workflow.nodes if node.id in node_ids}
-    known = {job: _expected[job] for job in jobs.values() if job in _expected}
-    missing = [job for job in jobs.values() if job and job not in known]
-    return _annotated(workflow, jobs, known | analyse_all(missing, TableMap()))
-
-
-def analyse_ahead(nodes: Iterable[Node], progress: Progress = no_progress) -> dict[Job, Analysis]:
-    """The slow half of a `refresh` of many nodes, which may run in any thread. Hand its result to `expecting`."""
-    return analyse_all([job for job in map(job_of, nodes) if job], TableMap(), progress)
-
-
-@contextmanager
-def expecting(analyses: Mapping[Job, Analysis]) -> Iterator[None]:
-    _expected.update(analyses)
-    try:
-        yield
-    finally:
-        _expected.clear()

@@ -73,18 +73,26 @@ class SQLPane(ListPane[Row]):
             self.list.empty_text = f"{step}: {done:,} of {total:,}"
             self.call_later(self.list.redraw)
 
+        def keeping(scripts: Iterable[Script]) -> Iterator[Script]:
+            """The others are only counted, since all of an estate's code is too much to hold."""
+            for script in scripts:
+                if script.analysis.edits or script.analysis.notes:
+                    kept.append(script)
+                yield script
+
+        kept: list[Script] = []
         try:
             path = self.desk.setup.table_map
             survey = self._survey or sql.Survey(TableMap.load(path) if path else None, self._dialect)
-            scripts = survey.scripts(estate, progress)
-            self.call_later(self._show, worker, survey, scripts, f"{sql.coverage(scripts)}. m chooses a table map.")
+            coverage = sql.coverage(keeping(survey.each_script(estate, progress)))
+            self.call_later(self._show, worker, survey, kept, f"{coverage}. m chooses a table map.")
         except LhmError as error:
             self.call_later(self._show, worker, None, [], str(error))
 
     def _show(self, worker: Worker[None], survey: sql.Survey | None, scripts: list[Script], about: str) -> None:
         if worker is self._reading:
             self._survey, self._reading = survey, None
-            self._scripts = [each for each in scripts if each.analysis.edits or each.analysis.notes]
+            self._scripts = scripts
             self._about = about
             self.list.empty_text = "Nothing matches." if self._scripts else "Nothing to propose."
             self.reload()

@@ -65,7 +65,8 @@ class Bundle(ABC):
 class FolderBundle(Bundle):
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._files = {path.name: str(path)} if path.is_file() else self._walk(path)
+        self._is_folder = not path.is_file()
+        self._files = self._walk(path) if self._is_folder else {path.name: str(path)}
         self.names = self._files.keys()
 
     @staticmethod
@@ -85,7 +86,7 @@ class FolderBundle(Bundle):
         return files
 
     def where(self, name: str) -> str:
-        return str(self.path / name) if self.path.is_dir() else str(self.path)
+        return os.path.join(self.path, name) if self._is_folder else str(self.path)
 
     def read(self, name: str) -> bytes:
         return read_file(self._files[name])

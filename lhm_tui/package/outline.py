@@ -39,8 +39,8 @@ def _headers(bundle: Bundle, name: str) -> Iterator[str]:
 
 
 @lru_cache(maxsize=4096)
-def _key_line(path: str, kind: type) -> str:
-    return f"{_ID_AS_KEY.sub('*', path) or '(the file)'}: {_TYPES.get(kind, 'null')}"
+def _key_line(path: str, kind: str) -> str:
+    return f"{_ID_AS_KEY.sub('*', path) or '(the file)'}: {kind}"
 
 
 def _contents(bundle: Bundle, name: str, pattern: str, reports: list[str]) -> list[str]:
@@ -48,7 +48,7 @@ def _contents(bundle: Bundle, name: str, pattern: str, reports: list[str]) -> li
         return list(_headers(bundle, name))
     if not name.lower().endswith(".json") or "/script/" in pattern or "lhm/" in pattern:
         return []
-    keys = dict.fromkeys((path, type(value)) for path, value in leaves(bundle.json(name)))
+    keys = dict.fromkeys((path, _TYPES.get(type(value), "null")) for path, value in leaves(bundle.json(name)))
     return [_key_line(*each) for each in keys]
 
 

@@ -69,7 +69,7 @@ def adding(review: Review, places: Iterable[Place], name: str) -> list[Edit]:
 
 
 def removing(review: Review, places: Iterable[Place], name: str) -> list[Edit]:
-    edits = []
+    edits: list[Edit] = []
     for place in places:
         outputs = [each.output for each in current(review, place) if name in (name_of(review, each), each.output)]
         if not outputs:

@@ -150,9 +150,12 @@ def time_ui(package: Path) -> Iterator[tuple[str, str]]:
     ui.press("5", "Rehearse")
     yield "Plan a submit to the sandbox", f"{ui.press('y', 'Cost')[0]:.2f} s"
     ui.press("\r", "Cancel")
-    ui.press("y", "sending|verifying|done")
+    ui.seen = b""
+    ui.child.send("y")
+    stall = ui.longest_stall("calls/s")
+    ui.press("\x1b[H")
     yield "Bytes a second during a live submit", f"{ui.bytes_in(10) / 10_000:.1f} KB"
-    yield "Longest stall while submitting", _ms(ui.longest_stall("finished", 5))
+    yield "Longest stall while submitting", _ms(max(stall, ui.longest_stall("finished", 5)))
     ui.child.send("xy")
     ui.until("stopped")
     ui.close()

@@ -2,6 +2,7 @@
 
 import gc
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from lhm_tui.errors import LimitError
 
@@ -28,6 +29,8 @@ MAX_MARKUP_VALUES = 2_000_000
 """Of a config, of YAML, XML or properties, and of what aliases and references expand to."""
 READ_MEMORY_MIB = 850
 """With the program itself, under 1 GB."""
+READ_MEMORY_PER_FILE = 32 << 10
+"""The limit on an export of so many files that this comes to more. Oozie's 100,000 actions can need 2 GB."""
 SNIFFED_BYTES = MIB
 """How far into a file a reader looks to tell whether it is its own."""
 
@@ -54,7 +57,7 @@ def too_deep(where: str) -> LimitError:
     return LimitError(f"{where}: nested past the limit of {MAX_NESTING} levels")
 
 
-def levels(document: object, where: str) -> Iterator[list[object]]:
+def levels(document: object, where: str) -> Iterator[list[Any]]:
     """The values of a parsed document, from the outside in."""
     level = [document]
     for _ in range(MAX_NESTING + 1):

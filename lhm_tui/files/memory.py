@@ -14,7 +14,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from contextvars import ContextVar
 from pkgutil import resolve_name
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from lhm_tui.errors import InputError, LimitError
 from lhm_tui.files import limits
@@ -27,15 +27,26 @@ _SETTING = "LHM_READ_MEMORY_MIB"
 _SECONDS_BETWEEN_LOOKS = 0.02
 _HARMLESS_BYTES = 16 * limits.MIB
 """Too little to be worth a look."""
-_ceiling: ContextVar[int] = ContextVar("ceiling")
+
+
+class _Allowance(NamedTuple):
+    limit: int
+    start: int
+    """The size of the process when reading began."""
+
+
+_watching: ContextVar[_Allowance | None] = ContextVar("watching", default=None)
 
 
 class _Interrupt(BaseException):
     """No Exception, so that a reader does not take it for one broken file and go on."""
 
 
-def _limit() -> int:
-    mebibytes = os.environ.get(_SETTING) or str(limits.READ_MEMORY_MIB)
+def _limit(files: int = 1) -> int:
+    if watching := _watching.get():
+        return watching.limit
+    if not (mebibytes := os.environ.get(_SETTING)):
+        return max(limits.READ_MEMORY_MIB * limits.MIB, files * limits.READ_MEMORY_PER_FILE)
     if not mebibytes.isdecimal():
         raise InputError(f"{_SETTING} is {mebibytes}; expected a whole number of MiB")
     return int(mebibytes) * limits.MIB
@@ -49,7 +60,8 @@ def _size(*, resident: bool = True) -> int:
 
 
 def _room() -> int:
-    return _limit() if (ceiling := _ceiling.get(None)) is None else ceiling - _size()
+    watching = _watching.get()
+    return _limit() - (_size() - watching.start if watching else 0)
 
 
 def _refusal(where: object, advice: str = "") -> LimitError:
@@ -63,29 +75,31 @@ def afford(needed: int, where: object) -> None:
         raise _refusal(where)
 
 
-def watched(read: Callable[[], T], where: object) -> T:
+def watched(read: Callable[[], T], where: object, files: int) -> T:
     """Refuses the input as soon as `read` has made the process grow past the limit."""
     import ctypes
 
-    reader, ceiling, finished = ctypes.c_ulong(threading.get_ident()), _size() + _limit(), threading.Event()
+    reader, finished = ctypes.c_ulong(threading.get_ident()), threading.Event()
+    allowance = _Allowance(_limit(files), _size())
 
     def watch() -> None:
         while not finished.wait(_SECONDS_BETWEEN_LOOKS):
-            if _size() > ceiling:
+            if _size() - allowance.start > allowance.limit:
                 ctypes.pythonapi.PyThreadState_SetAsyncExc(reader, ctypes.py_object(_Interrupt))
                 return
 
-    watcher, token = threading.Thread(target=watch, daemon=True), _ceiling.set(ceiling)
+    watcher, token = threading.Thread(target=watch, daemon=True), _watching.set(allowance)
     try:
         try:
             watcher.start()
             return read()
         finally:
-            _ceiling.reset(token)
             finished.set()
             watcher.join()
     except (_Interrupt, MemoryError):
         raise _refusal(where) from None
+    finally:
+        _watching.reset(token)
 
 
 def serve() -> None:
@@ -112,7 +126,7 @@ def confined(parse: Parser[T], data: bytes, where: str, advice: str = "", *, wan
     # A Rust library that runs out of memory while it prints a backtrace never ends.
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "RUST_BACKTRACE": "0"}
     # Outside `watched`, the room has not yet been charged for this process's copy of the data.
-    room = _room() + (len(data) if _ceiling.get(None) else 0)
+    room = _room() + (len(data) if _watching.get() else 0)
     try:
         with Popen(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, env=environment) as other:
             assert other.stdin and other.stdout

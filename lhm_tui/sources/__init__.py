@@ -41,7 +41,7 @@ class Source(NamedTuple):
         from lhm_tui.files import memory
 
         reader = self.reader
-        return memory.watched(lambda: reader.read(bundle, progress), bundle.path)
+        return memory.watched(lambda: reader.read(bundle, progress), bundle.path, len(bundle.names))
 
     @property
     def converter(self) -> "Converter":

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from lhm_tui.errors import InputError, LimitError
+from lhm_tui.errors import InputError
 from lhm_tui.files import limits
 from lhm_tui.files.bundle import Bundle
 
@@ -18,8 +18,8 @@ def any_shows(bundle: Bundle, names: Iterable[str], sign: re.Pattern[bytes]) -> 
         try:
             if sign.search(head(bundle.read(name))):
                 return True
-        except LimitError:
-            raise
         except InputError:
-            continue
+            # Among others, a file that cannot be read may be none of the export's.
+            if len(bundle.names) == 1:
+                raise
     return False

@@ -3,6 +3,8 @@
 import openpyxl
 import pytest
 
+from lhm_tui.errors import LimitError
+from lhm_tui.files import memory
 from tests.sources.hadoop_support import write
 
 REFUSAL = "cannot be read within the limit of 40 MiB of memory"
@@ -46,9 +48,16 @@ def test_a_lone_workbook_says_why_it_is_refused(lhm, tmp_path):
     assert f"far.xlsx: {REFUSAL}; delete any stray" in lhm("read", "-f", "far.xlsx", "-o", "out.zip", status=2).stderr
 
 
-def test_a_jar_is_no_text_however_large(lhm, tmp_path):
+def test_a_jar_is_no_text_however_large(lhm, tmp_path, monkeypatch):
+    monkeypatch.delenv("LHM_READ_MEMORY_MIB")
     write(tmp_path / "export", {"a.job": "type=command\ncommand=java -jar big.jar"})
     (tmp_path / "export/big.jar").write_bytes(bytes(33 << 20))
-    with pytest.MonkeyPatch.context() as patch:
-        patch.delenv("LHM_READ_MEMORY_MIB")
-        assert "1 workflow, 1 node" in lhm("read", "-f", "export", "-o", "out.zip").stderr
+    assert "1 workflow, 1 node" in lhm("read", "-f", "export", "-o", "out.zip").stderr
+
+
+def test_an_export_of_very_many_files_gets_more(monkeypatch):
+    monkeypatch.delenv("LHM_READ_MEMORY_MIB")
+    with pytest.raises(LimitError, match=r"^large: .* 850 MiB"):
+        memory.watched(lambda: memory.afford(1 << 30, "large"), "export", files=1000)
+    with pytest.raises(LimitError, match=r"^huge: .* 3125 MiB"):
+        memory.watched(lambda: (memory.afford(1 << 30, "large"), memory.afford(4 << 30, "huge")), "export", 100_000)

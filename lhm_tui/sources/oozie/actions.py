@@ -1,6 +1,5 @@
 """An action as a node of the ReaderOutput. Its code is its Hive script, or else its own XML."""
 
-import copy
 import posixpath
 import re
 from collections.abc import Iterator
@@ -25,8 +24,8 @@ Note = tuple[str, str, str]
 
 
 def body_of(action: Element) -> Element:
-    """The element that says what the action does, without credentials."""
-    body = copy.deepcopy(next((each for each in action if each.tag not in _NOT_THE_JOB), Element("")))
+    """The element that says what the action does. Its credentials are removed in place."""
+    body = next((each for each in action if each.tag not in _NOT_THE_JOB), Element(""))
     body[:] = [each for each in body if each.tag not in _PLACEMENT]
     for parent in body.iter():
         words = scrub_arguments([(each.text or "").strip() for each in parent])

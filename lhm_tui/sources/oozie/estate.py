@@ -3,6 +3,7 @@
 import posixpath
 from collections import defaultdict
 from dataclasses import replace
+from hashlib import sha256
 from typing import NamedTuple
 
 import orjson
@@ -53,7 +54,7 @@ class _Reading:
         values = definition.values(run)
         if callers and not any("coord:" in value for value in values.values()):
             run = replace(run, coordinator=None)
-        key = orjson.dumps([values, run.coordinator, bool(callers)], option=orjson.OPT_SORT_KEYS)
+        key = sha256(orjson.dumps([values, run.coordinator, bool(callers)], option=orjson.OPT_SORT_KEYS)).digest()
         if key not in known:
             if len(known) == instances.MOST_INSTANCES:
                 raise LimitError(f"{run.place.file}: started in more than {instances.MOST_INSTANCES:,} different ways")

@@ -104,6 +104,8 @@ class Library:
             self.properties[name] = pairs(root)
         else:
             self.roots[name] = root
+            for element in root.iter():
+                element.tail = None  # Indentation, which would be a tenth of the memory.
             self.passwords |= password_names([data.decode(errors="replace")])
 
     def files(self, kind: str) -> list[str]:

@@ -1,9 +1,11 @@
+import jinja2
 import pytest
 
 from lhm_tui.convert.rules import Rules
 from lhm_tui.sources.pipeline import convert_estate
 from lhm_tui.sources.trace import Tracer
 from tests.sources.airflow.exports import codes, converted, dag, output_of, read, task, timetable
+from tests.sources.hadoop_support import messages
 
 PARAMS = {"tables": ["a", "b"], "days": 2, "on": False, "raw": "{{ ds }}", "region": "param", "by": {"x": 1}}
 VARIABLES = {"variables": {"bucket": "lake", "region": "variable", "db.host": "h1"}}
@@ -94,3 +96,21 @@ def test_a_written_date_is_in_doubt_unless_the_file_never_reads_the_clock(tmp_pa
     assert severities() == []
     assert severities(reads_clock=True) == ["error"]
     assert severities(reads_clock=None, by_script=False) == ["warning"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "echo 1 {{- 2 -}}  3{# 4 #}5",
+        "echo {% raw %}{{ a }}{% endraw %}0{{ 1 }}{{ 2 }}",
+        "echo{% for n in range(2) %} a {%- if n %}b{% else %}c{% endif -%} {% endfor %}",
+    ],
+)
+def test_the_text_between_tags_is_as_jinja_leaves_it(tmp_path, text):
+    (node,) = converted(tmp_path, task("t", bash_command=text)).nodes
+    assert output_of(node) == jinja2.Template(text).render().removeprefix("echo ")
+
+
+def test_a_broken_template_names_its_own_line(tmp_path):
+    workflow = converted(tmp_path, task("t", bash_command="a\nb\n{{ ds }}\n{{ 1 + }}"))
+    assert "line 4" in messages(workflow, "airflow-template")[0]

@@ -24,6 +24,7 @@ class LineList(Viewport, Generic[Row]):
         self._draw = draw
         self._identity = identity
         self._moved = moved
+        self._drawn: dict[int, Line] = {}
         self.rows: Sequence[Row] = ()
         self.cursor = 0
         self.empty_text = ""
@@ -48,10 +49,22 @@ class LineList(Viewport, Generic[Row]):
             return self.cursor
         return next((index for index, row in enumerate(self.rows) if self._identity(row) == identity), None)
 
-    def go_to(self, index: int) -> None:
+    def _put_cursor(self, index: int) -> None:
         self.cursor = max(0, min(index, len(self.rows) - 1))
-        self.redraw()
+        super().redraw()
         self._moved()
+
+    def go_to(self, index: int) -> None:
+        self._drawn = {}
+        self._put_cursor(index)
+
+    def redraw(self) -> None:
+        self._drawn = {}
+        super().redraw()
+
+    def action_move(self, lines: int) -> None:
+        """An arrow changes no row, so those on screen are not drawn again."""
+        self._put_cursor(self.cursor + lines)
 
     def move(self, lines: int) -> None:
         self.go_to(self.cursor + lines)
@@ -63,7 +76,9 @@ class LineList(Viewport, Generic[Row]):
         if not self.top <= self.cursor < self.top + height:
             self.top = self.cursor - height // 2
         self.top = max(0, min(self.top, len(self.rows) - height))
-        lines = [self._draw(row) for row in self.rows[self.top : self.top + height]]
+        shown = enumerate(self.rows[self.top : self.top + height], self.top)
+        self._drawn = {index: self._drawn.get(index) or self._draw(row) for index, row in shown}
+        lines = list(self._drawn.values())
         lines[self.cursor - self.top] = [CURSOR, *lines[self.cursor - self.top]]
         return lines
 

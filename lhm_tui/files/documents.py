@@ -19,8 +19,8 @@ def not_utf8(where: str, detail: str = "") -> InputError:
     return InputError(f"{where}: not UTF-8 text{detail}; save it as UTF-8")
 
 
-def decode(data: bytes, where: str) -> str:
-    limits.refuse_past(limits.MAX_TEXT_BYTES, len(data), "bytes of text", where)
+def decode(data: bytes, where: str, most_bytes: int | None = None) -> str:
+    limits.refuse_past(most_bytes or limits.MAX_TEXT_BYTES, len(data), "bytes of text", where)
     memory.afford(len(data) * _TEXT_GROWTH, where)
     try:
         return data.decode("utf-8-sig")

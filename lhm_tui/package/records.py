@@ -8,7 +8,9 @@ import orjson
 from pydantic import TypeAdapter, ValidationError
 
 from lhm_tui.errors import InputError
+from lhm_tui.files import limits
 from lhm_tui.files.bundle import ZipBundle
+from lhm_tui.files.documents import decode
 from lhm_tui.model import Estate, Lazy, Workflow, record
 
 FORMAT = 1
@@ -108,7 +110,8 @@ class StoredCode(Entry[str]):
     __slots__ = ()
 
     def get(self) -> str:
-        return self.source.text(self.name)
+        # Whatever was stored comes back, though a script this large would be refused in an export.
+        return decode(self.source.read(self.name), self.source.where(self.name), limits.MAX_FILE_BYTES)
 
 
 class StoredOriginal(Entry[Workflow]):

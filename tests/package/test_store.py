@@ -68,6 +68,14 @@ def test_a_package_that_would_not_open_again_is_not_written(tmp_path, monkeypatc
     assert not (tmp_path / "p.zip").exists()
 
 
+def test_a_stored_script_opens_though_it_is_past_the_limit_for_exports(tmp_path, monkeypatch):
+    code = "select 1;\n" * 200
+    path = saved(make_estate(make_workflow("w", [make_node("w", "n", code=code)])), tmp_path / "p.zip")
+    monkeypatch.setattr(limits, "MAX_TEXT_BYTES", 1_000)
+    (workflow,) = opened(path).workflows.values()
+    assert workflow.nodes[0].code == code
+
+
 def test_workflow_json_has_the_documented_keys(tmp_path):
     files = entries(saved(make_estate(make_workflow("sales/orders", owner="ann")), tmp_path / "a.zip"))
     name = next(name for name in files if name.endswith("/workflow.json"))

@@ -16,7 +16,7 @@ from lhm_tui.errors import RefusedError
 
 _CHUNK = 100
 _MAX_WORKERS = 8
-_CHUNKS_AHEAD = 4 * _MAX_WORKERS
+_CHUNKS_AHEAD_OF_A_WORKER = 5
 _CHARACTERS_WORTH_A_POOL = {"fork": 150_000, "spawn": 600_000}
 _worker_map = TableMap()
 
@@ -69,15 +69,16 @@ def analyse_each(jobs: Iterable[Job], table_map: TableMap) -> Generator[Analysis
     import multiprocessing
     from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 
+    workers = min(cores, _MAX_WORKERS)
     # Setting up a pool needs a stderr with a descriptor, which Textual's stand-in lacks.
     with redirect_stderr(sys.__stderr__):
         context = multiprocessing.get_context(method)
-        pool = ProcessPoolExecutor(min(cores, _MAX_WORKERS), context, _start_worker, (table_map,))
+        pool = ProcessPoolExecutor(workers, context, _start_worker, (table_map,))
     pending: deque[Future[list[Analysis]]] = deque()
     try:
         for chunk in chain(first, chunks):
             pending.append(pool.submit(_analyse_chunk, chunk))
-            while pending and (pending[0].done() or len(pending) > _CHUNKS_AHEAD):
+            while pending and (pending[0].done() or len(pending) > workers * _CHUNKS_AHEAD_OF_A_WORKER):
                 yield from pending.popleft().result()
         while pending:
             yield from pending.popleft().result()

@@ -130,7 +130,7 @@ def pooled(monkeypatch):
 
 
 def test_each_node_gets_its_own_tables_while_workflows_stream_through_the_pool(pooled, monkeypatch):
-    monkeypatch.setattr(batch, "_CHUNKS_AHEAD", 1)
+    monkeypatch.setattr(batch, "_CHUNKS_AHEAD_OF_A_WORKER", 1)
     tables = [f"ods.t{index % 70}" if index % 3 else "" for index in range(500)]
     nodes = (
         make_node(f"w{index}", "n", code=f"select 1 from {table}", type="ODPS_SQL" if table else "VIRTUAL")

@@ -8,6 +8,7 @@ from hypothesis import HealthCheck, settings
 
 from tests.support import SHARED
 
+pytest.register_assert_rewrite("tests.tables.lab", "tests.tables.suite")
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=60, suppress_health_check=list(HealthCheck)
 )

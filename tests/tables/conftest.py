@@ -1,7 +1,5 @@
 import pytest
 
-pytest.register_assert_rewrite("tests.tables.lab", "tests.tables.suite")
-
 
 @pytest.fixture
 def duck(tmp_path):

@@ -79,7 +79,7 @@ def rollback(
 
     from lhm_tui.dataworks.database import Database
     from lhm_tui.dataworks.ledger import Ledger
-    from lhm_tui.dataworks.rollback import restorable
+    from lhm_tui.dataworks.rollback import refuse_if_earlier, restorable
     from lhm_tui.dataworks.session import open_session
     from lhm_tui.dataworks.target import load_target
     from lhm_tui.review.query import matches_glob
@@ -103,6 +103,8 @@ def rollback(
         return
     with open_session(target) as session:
         number, paths = restorable(session.ledger, is_wanted, batch)
+        if not (batch or only):
+            refuse_if_earlier(session.ledger, number, paths)
         with showing_progress(target, session.board.last_number):
             session.roll_back(number, paths, overwrite=overwrite)
     report(target, session.board, as_json=as_json)

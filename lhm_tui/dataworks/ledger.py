@@ -139,6 +139,10 @@ class Ledger:
             "join runs on runs.id = snapshots.batch order by 1 desc, 4"
         )
 
+    def latest_submit(self) -> int:
+        """Its batch, or 0."""
+        return self._run("select max(batch) from runs where kind = 'submit'")[0][0] or 0
+
     def snapshot(self, batch: int, path: str) -> Snapshot:
         """Someone else's latest work if the batch replaced any; else the state that it began from."""
         [(remote_id, ours, spec)] = self._run(

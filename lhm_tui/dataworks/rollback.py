@@ -17,6 +17,7 @@ from lhm_tui.errors import RefusedError
 from lhm_tui.model.links import Links
 from lhm_tui.model.order import groups_in_order
 from lhm_tui.package.spec import to_spec
+from lhm_tui.text import some
 
 KIND = "rollback"
 
@@ -31,6 +32,15 @@ def restorable(ledger: Ledger, wanted: Callable[[str], bool], batch: int | None 
     if not saved:
         raise RefusedError("nothing to put back: no such submit from here has replaced a workflow in this workspace")
     return saved[0][0], [path for number, path in saved if number == saved[0][0]]
+
+
+def refuse_if_earlier(ledger: Ledger, batch: int, paths: list[str]) -> None:
+    """Whoever names no run means the latest, and an earlier one may have been of another package."""
+    if batch != (latest := ledger.latest_submit()):
+        raise RefusedError(
+            f"nothing to put back: the latest submit, run {latest}, replaced no workflow. "
+            f"Run {batch} replaced {some(paths)}; for that, add --run {batch}"
+        )
 
 
 def _importable(copy: Copy) -> Copy:

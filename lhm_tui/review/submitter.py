@@ -122,6 +122,9 @@ class Submitter:
     def restorable(self) -> tuple[int, list[str]]:
         return restorable(Ledger(self.board.database), lambda each: True)
 
+    def is_latest(self, batch: int) -> bool:
+        return batch == Ledger(self.board.database).latest_submit()
+
     def roll_back(self, batch: int, paths: list[str]) -> None:
         submit_process.start_rollback(self._reach(), batch, paths)
         self.plan = None

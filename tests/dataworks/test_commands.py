@@ -57,6 +57,16 @@ def test_plan_write_and_roll_back(write, lhm, rig, tmp_path):
     assert rig.state()["etl/d"]["code"] == [("load", "select 1;")]
 
 
+def test_a_rollback_reaches_past_the_latest_submit_only_when_told(write, lhm, rig):
+    write(chain(), "-o", "out.zip")
+    write(with_node(chain(), "etl/d", code="select 2;"), "-o", "out.zip")
+    write(make_estate(make_workflow("other/new")), "-o", "out.zip")
+    assert "add --run 2" in lhm("rollback", "-c", rig.config, status=1).stderr
+    assert rig.state()["etl/d"]["code"] == [("load", "select 2;")]
+    lhm("rollback", "-c", rig.config, "--run", "2")
+    assert rig.state()["etl/d"]["code"] == [("load", "select 1;")]
+
+
 def test_a_file_that_cannot_be_read_is_named_and_the_rest_is_sent(lhm, rig, tmp_path):
     (tmp_path / "specs").mkdir()
     spec = json.dumps(to_spec(make_workflow("whole")))

@@ -9,7 +9,7 @@ from lhm_tui.tui.app import LhmApp
 from lhm_tui.tui.dialogs.choose import Choose, Confirm, Option
 from lhm_tui.tui.flows.paths import pick_path
 from lhm_tui.tui.panes.submit_rows import plan_summary
-from lhm_tui.tui.spans import BLANK, DIM, PLAIN, labelled, prose
+from lhm_tui.tui.spans import BLANK, CAUTION, DIM, PLAIN, labelled, prose
 
 
 async def choose_target(app: LhmApp) -> Submitter | None:
@@ -89,6 +89,8 @@ async def roll_back(app: LhmApp, submitter: Submitter, path: str) -> bool:
     options = [Option(paths, f"Put back {count(len(paths), 'workflow')}", "y")]
     options += [Option([path], f"Only {path}", "t")] if path in paths and len(paths) > 1 else []
     about = prose(f"Run {batch} replaced {some(paths)} in {submitter.target.label}.\nWorkflows that it created stay.")
+    if not submitter.is_latest(batch):
+        about = prose("The latest submit replaced nothing. This is an earlier one.", CAUTION) + about
     if chosen := await app.dialog(Choose(f"Roll back in {submitter.target.short_label}?", about, options)):
         await app.work("Starting", lambda _: submitter.roll_back(batch, chosen))
     return bool(chosen)

@@ -111,7 +111,7 @@ def sql(
     else:
         common.print_lines(_lines(scripts, diffs))
     if unused := survey.unused_rows(everything):
-        common.say(f"No code names {some(unused)}, which the table map lists.")
+        common.say(f"No code names {some(unused)}, which the table map lists: a slip, or mapped already.")
     if output:
         with common.progress_bar() as progress:
             proposals.take(review, "SQL", taken, progress)

@@ -87,6 +87,21 @@ def test_findings_and_lineage_follow_takes_edits_and_undo(tmp_path):
     assert sql_findings(review) == ["sql-rewrite"] * 2
 
 
+def test_a_typo_does_not_pass_for_the_fix_of_a_script(tmp_path):
+    review = Review.open(package(tmp_path))
+    _, stamp, _ = sql.Survey().scripts(review.estate)
+
+    def errors_with(code):
+        review.edit("", [Edit(stamp.workflow.id, stamp.node.id, "code", code)])
+        found = review.findings.of(stamp.workflow.id)
+        return [each.code for each in found if each.node == stamp.node.id and each.severity == "error"]
+
+    assert errors_with("LAST " + stamp.node.code) == ["sql-unparsed"]
+    assert errors_with("LAST ONE " + stamp.node.code) == ["sql-unparsed"]
+    assert errors_with(stamp.node.code) == ["sql-rewrite"]
+    assert errors_with(stamp.proposed()) == []
+
+
 def test_a_lost_default_database_is_a_warning_until_the_map_qualifies_the_name(tmp_path):
     node = make_node("w", "a", code="select * from t", dialect="hive", database="ods")
     review = Review(converted_estate(make_workflow("w", [node])), tmp_path / "p.zip")

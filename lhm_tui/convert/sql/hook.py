@@ -8,10 +8,11 @@ from itertools import tee
 from lhm_tui.convert.sql.batch import analyse_each
 from lhm_tui.convert.sql.job import Analysis, Job, job_of
 from lhm_tui.convert.sql.table_map import TableMap
-from lhm_tui.model import Finding, Node, Workflow, finding
+from lhm_tui.model import Finding, Node, Severity, Workflow, finding
 from lhm_tui.text import some
 
-CODES = frozenset(("sql-rewrite", "sql-tidy", "sql-unsupported", "sql-differs", "sql-unparsed", "sql-default-database"))
+_UNPARSED = "sql-unparsed"
+CODES = frozenset(("sql-rewrite", "sql-tidy", "sql-unsupported", "sql-differs", _UNPARSED, "sql-default-database"))
 
 
 def _findings(workflow_id: str, node: Node, job: Job, analysis: Analysis) -> Iterator[Finding]:
@@ -25,6 +26,14 @@ def _findings(workflow_id: str, node: Node, job: Job, analysis: Analysis) -> Ite
         yield finding(note.code, note.message, workflow=workflow_id, node=node.id, subject=note.cause)
 
 
+def _still_held(earlier: list[Finding], fresh: list[Finding]) -> list[Finding]:
+    """An edit that makes SQL unreadable hides its errors, and must not pass for their fix."""
+    was_unreadable = any(each.code == _UNPARSED and each.severity is Severity.WARNING for each in earlier)
+    if was_unreadable or not any(each.severity is Severity.ERROR for each in earlier):
+        return fresh
+    return [replace(each, severity=Severity.ERROR) if each.code == _UNPARSED else each for each in fresh]
+
+
 def _annotated(workflow: Workflow, jobs: Mapping[str, Job | None], analyses: Mapping[Job, Analysis]) -> Workflow:
     """`jobs` has an entry for each node to look at."""
     found = [each for each in workflow.findings if each.code not in CODES or each.node not in jobs]
@@ -34,7 +43,8 @@ def _annotated(workflow: Workflow, jobs: Mapping[str, Job | None], analyses: Map
             job = jobs[node.id]
             analysis = analyses[job] if job else Analysis()
             if job and (analysis.edits or analysis.notes):
-                found += _findings(workflow.id, node, job, analysis)
+                earlier = [each for each in workflow.findings if each.node == node.id and each.code in CODES]
+                found += _still_held(earlier, list(_findings(workflow.id, node, job, analysis)))
             if (node.reads, node.writes) != (analysis.reads, analysis.writes):
                 node = replace(node, reads=analysis.reads, writes=analysis.writes)
         nodes.append(node)

@@ -24,7 +24,7 @@ LineInput, LineInput:focus, LineInput.-textual-compact {
 LineInput:focus { text-style: bold; }
 LineInput > .input--cursor { background: ansi_default; color: ansi_default; text-style: reverse; }
 LineInput > .input--placeholder, LineInput > .input--suggestion { color: ansi_default; text-style: dim; }
-ListPane > LineInput { margin: 0 1; }
+#filter { padding: 0 1; }
 
 Dialog { align: center middle; background: transparent; }
 Dialog #frame {

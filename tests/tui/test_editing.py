@@ -25,6 +25,17 @@ async def test_a_burst_of_keys_reaches_the_filter_and_not_the_list(path):
         assert not ui.app.review.record
 
 
+async def test_a_mistyped_filter_stays_open_in_frames_of_the_same_width(path):
+    async with desk(path) as ui:
+        width = len(ui.text().splitlines()[2])
+        await ui.keys(*"/is:eror", "enter")
+        assert "is:eror is not one of" in ui.text()
+        assert len(ui.text().splitlines()[2]) == width
+        await ui.keys("escape", "j")
+        assert "5 workflows" in ui.text().splitlines()[2]
+        assert ui.app.workflows.list.cursor == 1
+
+
 async def test_the_tree_shows_a_node_with_two_parents_once(path):
     async with desk(path) as ui:
         await ui.keys(*"jj", "enter")

@@ -105,7 +105,9 @@ class SideBySide(Dialog[None]):
 
     @flow
     async def action_pick_time(self) -> None:
-        ask = Ask("Run time", f"{self._comparison.at:%Y-%m-%d %H:%M}", check=lambda text: f"{parse_time(text):%A %c}")
+        ask = Ask(
+            "Run time", f"{self._comparison.at:%Y-%m-%d %H:%M}", check=lambda text: f"{parse_time(text):%A %F %T}"
+        )
         if typed := await cast(FlowApp, self.app).dialog(ask):
             self._comparison.go_to(parse_time(typed))
             self._filled = True

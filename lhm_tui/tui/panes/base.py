@@ -49,6 +49,8 @@ class ListPane(Widget, Generic[Row]):
         self.list: LineList[Row] = LineList(self.draw, identity=self.identity, moved=self.show_details, id="list")
         self.detail = TextView(more="more: tab", id="detail")
         self._filter_box = _FilterBox(placeholder=self.FILTER_HELP)
+        self._filter_box.id = "filter"
+        self._filter_problem = ""
         self._detailed: Hashable = None
 
     @property
@@ -90,8 +92,10 @@ class ListPane(Widget, Generic[Row]):
         """Called after each change to the review while this screen is shown, and on coming back to it."""
         try:
             self.list.set_rows(self.rows())
+            self._filter_problem = ""
         except InputError as error:
-            self.desk.say(str(error), BAD)
+            self._filter_problem = str(error)
+            self.desk.say(self._filter_problem, BAD)
         self.show_heading()
 
     def show_heading(self) -> None:
@@ -124,6 +128,10 @@ class ListPane(Widget, Generic[Row]):
             self.set_filter(event.value)
 
     def on_input_submitted(self, event: LineInput.Submitted) -> None:
+        if self._filter_problem and event.value and event.value == self.filter_text:
+            # The list still shows what an earlier filter matched, which must not pass for this one's result.
+            self.desk.say(self._filter_problem, BAD)
+            return
         self.list.focus()
         self._filter_box.display = False
         if event.value != self.filter_text:

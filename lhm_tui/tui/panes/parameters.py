@@ -134,7 +134,7 @@ class ParametersPane(ListPane[Row]):
     async def action_pick_time(self) -> None:
         about = prose("The scheduled time of a run, on each workflow's own clock. Try midnight and a month's end.", DIM)
         ask = Ask(
-            "Show values at", f"{self._at:%Y-%m-%d %H:%M}", about=about, check=lambda it: f"{parse_time(it):%A %c}"
+            "Show values at", f"{self._at:%Y-%m-%d %H:%M}", about=about, check=lambda it: f"{parse_time(it):%A %F %T}"
         )
         if typed := await self.desk.dialog(ask):
             self._at = parse_time(typed)

@@ -60,7 +60,8 @@ def _commands() -> Iterator[str]:
 
 
 def _bindings(owner: type) -> Iterator[str]:
-    declared = [each for base in reversed(owner.__mro__) for each in vars(base).get("BINDINGS", ())]
+    bases = (base for base in reversed(owner.__mro__) if not base.__module__.startswith("textual."))
+    declared = [each for base in bases for each in vars(base).get("BINDINGS", ())]
     ours = {each.key: each for each in declared if isinstance(each, Binding) and each.tooltip}
     rows = ((f"`{each.key_display or each.key.split(',')[0]}`", each.tooltip) for each in ours.values())
     yield from _table(("Key", "Does"), rows)

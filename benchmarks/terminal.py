@@ -96,7 +96,7 @@ def _p95(values: list[float]) -> float:
 def time_ui(package: Path) -> Iterator[tuple[str, str]]:
     loaded = r"Next runs|Nodes  "
     starts = []
-    for _ in range(3):
+    for _ in range(7):
         ui = Session(package, cwd=package.parent)
         starts.append((ui.until(r"\[x\] >"), ui.until(loaded)))
         ui.close()

@@ -89,6 +89,7 @@ async def walk() -> None:
             await ui.keys("escape")
         for name, key in {"findings": "2", "parameters": "3", "overview": "6", "sql": "7", "plan": "5"}.items():
             await ui.keys(key)
+            await ui.until("proposal" if name == "sql" else "")
             shoot(ui, name)
         await ui.keys("enter", "y")
         await ui.until("verifying")

@@ -34,6 +34,7 @@ from lhm_tui.tui.spans import (
 )
 
 _WORKFLOWS_IN_DETAILS = 200
+_VALUE_CELLS, _CELLS_BESIDE_A_NAME = 13, 55
 
 
 def _shown(row: Row, value: str | None) -> str:
@@ -54,6 +55,7 @@ class ParametersPane(ListPane[Row]):
         self._at = this_minute()
         self._preview: Preview | None = None
         self._previewed: object = None
+        self._longest_name = 0
 
     @property
     def _book(self) -> RuleBook:
@@ -73,7 +75,9 @@ class ParametersPane(ListPane[Row]):
 
     def rows(self) -> Sequence[Row]:
         self.list.empty_text = "Nothing matches." if self.filter_text else "No parameters." if self._preview else ""
-        return self._preview.matching(self.filter_text) if self._preview else ()
+        rows = self._preview.matching(self.filter_text) if self._preview else []
+        self._longest_name = max((len(row.rewrite.name) for row in rows), default=0)
+        return rows
 
     def identity(self, row: Row) -> Hashable:
         return row.rewrite.name, row.rewrite.old, row.example.id
@@ -88,11 +92,12 @@ class ParametersPane(ListPane[Row]):
         values = self._preview.values(row, self._at)
         sign = (f" {row.severity[0].upper()} ", SEVERITY[row.severity]) if row.severity else ("   ", PLAIN)
         rewrite = row.rewrite
-        source, target = (padded(_shown(row, each), 10) for each in (values.source, values.target))
+        source, target = (padded(_shown(row, each), _VALUE_CELLS) for each in (values.source, values.target))
         between = (" != ", BAD) if values.differ else (" -> " if None in values else "  = ", DIM)
         old = "" if rewrite.old == values.source else f"  {_shown(row, rewrite.old)}"
         rule = "" if rewrite.rule in (DERIVED, UNCHANGED) else rewrite.rule
-        left = [sign, (padded(rewrite.name + " ", 12), BOLD), (source, PLAIN), between, (target, PLAIN), (old, DIM)]
+        name = padded(rewrite.name, min(self._longest_name, self.list.size.width - _CELLS_BESIDE_A_NAME))
+        left = [sign, (f"{name} ", BOLD), (source, PLAIN), between, (target, PLAIN), (old, DIM)]
         return [*left, FILL, (f"{rule} {row.nodes:3,} ", DIM)]
 
     def details(self, row: Row) -> Iterable[Line]:

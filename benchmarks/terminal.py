@@ -142,7 +142,7 @@ def time_ui(package: Path) -> Iterator[tuple[str, str]]:
     ui.press("\x15saved.zip")
     ui.seen, sent = b"", time.perf_counter()
     ui.child.send("\r")
-    stall = ui.longest_stall("Saved")
+    stall = ui.longest_stall(r"lhm +saved\.zip")
     yield "Save", f"{time.perf_counter() - sent:.2f} s"
     yield "Longest stall while saving", _ms(stall)
     yield "Peak memory, after all of the above", f"{ui.peak_mb()} MB"

@@ -1,36 +1,63 @@
 """Finding nodes by a text of theirs, quickly enough for every key of a filter at 100,000 nodes.
 
-Where few nodes match, one search of all that a workflow's nodes say rules most workflows out. Where many match, the
-first one settles that its workflow is listed, and the others are tested only if somebody asks for them.
+One search of all that a workflow's nodes say tells whether it is listed. Which of its nodes match is worked out only
+if somebody asks for them.
 """
 
+import fnmatch
+import re
 from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
 
 from lhm_tui.model import Node, Workflow
 
 Texts = Callable[[Node], Iterable[str]]
-END = "\0"
+_END = "\0"
 """Follows each text in a digest."""
+_WILD = re.compile(r"[*?]|\[.*", re.DOTALL)
+
+
+class Pattern(NamedTuple):
+    """Letter case never counts."""
+
+    fits_folded: Callable[[str], object]
+    needle: str
+    """What a digest holds if one of its texts fits."""
+
+    def fits(self, text: str) -> object:
+        return self.fits_folded(text.casefold())
+
+
+def whole(glob: str) -> Pattern:
+    folded = glob.casefold()
+    return Pattern(re.compile(fnmatch.translate(folded)).match, max(_WILD.split(folded + _END), key=len))
+
+
+def part(value: str) -> Pattern:
+    """Anywhere in the text, unless it is a glob."""
+    folded = value.casefold()
+    return whole(value) if "*" in value or "?" in value else Pattern(re.compile(re.escape(folded)).search, folded)
 
 
 class Matching:
     """Those of some nodes that pass a test. True if there are any."""
 
-    __slots__ = ("_nodes", "_test")
+    __slots__ = ("_has_any", "_nodes", "_test")
 
-    def __init__(self, test: Callable[[Node], object], nodes: Iterable[Node]) -> None:
+    def __init__(self, test: Callable[[Node], object], nodes: Iterable[Node], has_any: bool = False) -> None:
         self._test = test
         self._nodes = nodes
+        self._has_any = has_any
 
     def __iter__(self) -> Iterator[Node]:
         return filter(self._test, self._nodes)
 
     def __bool__(self) -> bool:
-        return any(map(self._test, self._nodes))
+        return self._has_any or any(map(self._test, self._nodes))
 
 
 class Digests:
-    """One kind of text, of all nodes of each workflow, as one string without letter case."""
+    """One kind of text, of all nodes of each workflow, as one string."""
 
     def __init__(self, texts: Texts) -> None:
         self._texts = texts
@@ -39,6 +66,21 @@ class Digests:
     def of(self, workflow: Workflow) -> str:
         known = self._known.get(workflow.id)
         if known is None or known[0] is not workflow.nodes:
-            digest = END.join([text for node in workflow.nodes for text in self._texts(node)]) + END
-            known = self._known[workflow.id] = workflow.nodes, digest.casefold()
+            texts = dict.fromkeys([text for node in workflow.nodes for text in self._texts(node)])
+            known = self._known[workflow.id] = workflow.nodes, _END.join([*texts, ""]).casefold()
         return known[1]
+
+    def search(self, pattern: Pattern) -> Callable[[Workflow, Iterable[Node]], Iterable[Node]]:
+        """Gives those of a workflow's nodes, or of some of them, that have a text that fits."""
+        (fits_folded, needle), texts = pattern, self._texts
+
+        def has_one(node: Node) -> bool:
+            return any(map(pattern.fits, texts(node)))
+
+        def matching(workflow: Workflow, nodes: Iterable[Node]) -> Iterable[Node]:
+            digest = self.of(workflow)
+            if needle in digest and any(map(fits_folded, digest.split(_END)[:-1])):
+                return Matching(has_one, nodes, nodes is workflow.nodes)
+            return ()
+
+        return matching

@@ -1,17 +1,17 @@
 """What each term of a filter matches."""
 
-import fnmatch
-import re
 from collections.abc import Callable, Iterable
 from functools import cache, lru_cache, partial
+from operator import itemgetter
 from typing import NamedTuple
 
 from lhm_tui.errors import InputError
 from lhm_tui.model import Finding, Node, Severity, Workflow
-from lhm_tui.review.node_search import END, Digests, Matching, Texts
+from lhm_tui.review.node_search import Digests, Matching, Pattern, Texts, part, whole
 from lhm_tui.review.session import Review
 
-_WILD = re.compile(r"[*?]|\[.*", re.DOTALL)
+_VALUE = "="
+"""Tells a parameter's value from its name among a node's texts."""
 
 
 class Term(NamedTuple):
@@ -21,64 +21,52 @@ class Term(NamedTuple):
     """Those of the nodes that match, told whether their workflow does. False if there are none."""
 
 
-class _Pattern(NamedTuple):
-    test: Callable[[str], object]
-    needle: str
-    """What a digest holds if one of its texts passes the test."""
+def _tables(names: tuple[str, ...]) -> list[str]:
+    """With their database and without."""
+    return [*names, *[each.rpartition(".")[2] for each in names]]
 
 
-def _glob(value: str) -> _Pattern:
-    """The whole text, in any letter case."""
-    longest = max(_WILD.split(value + END), key=len)
-    return _Pattern(re.compile(fnmatch.translate(value), re.IGNORECASE).match, longest.casefold())
+def _parameter_texts(item: Workflow | Node) -> list[str]:
+    return [text for each in item.parameters for text in (each.name, _VALUE + each.value)]
 
 
-def _equal(value: str) -> _Pattern:
-    """For texts that repeat, so each is tested once."""
-    test, needle = _glob(value)
-    return _Pattern(cache(test), needle)
+def _name_or_value(typed: str) -> Pattern:
+    """A value is never a glob, since most have brackets."""
+    (fits_name, needle), value = whole(typed), _VALUE + typed.casefold()
+    return Pattern(lambda text: text == value if text.startswith(_VALUE) else fits_name(text), needle)
 
 
-def _within(value: str) -> _Pattern:
-    if "*" in value or "?" in value:
-        return _glob(value)
-    folded = value.casefold()
-    return _Pattern(lambda text: folded in text.casefold(), folded)
-
-
-def _table_name(value: str) -> _Pattern:
-    test, needle = _equal(value)
-    return _Pattern(lambda table: test(table) or test(table.rpartition(".")[2]), needle)
-
-
-_NODE_TEXTS: dict[str, tuple[Callable[[str], _Pattern], Texts]] = {
-    "node": (_within, lambda it: (it.name,)),
-    "type": (_equal, lambda it: (it.type, it.source_type)),
-    "datasource": (_equal, lambda it: (it.datasource.name,) if it.datasource else ()),
-    "table": (_table_name, lambda it: it.reads + it.writes),
-    "reads": (_table_name, lambda it: it.reads),
-    "writes": (_table_name, lambda it: it.writes),
+_NODE_TEXTS: dict[str, tuple[Callable[[str], Pattern], Texts]] = {
+    "node": (part, lambda it: (it.name,)),
+    "type": (whole, lambda it: (it.type, it.source_type)),
+    "owner": (whole, lambda it: (it.owner,) if it.owner else ()),
+    "param": (_name_or_value, _parameter_texts),
+    "datasource": (whole, lambda it: (it.datasource.name,) if it.datasource else ()),
+    "table": (whole, lambda it: _tables(it.reads + it.writes)),
+    "reads": (whole, lambda it: _tables(it.reads)),
+    "writes": (whole, lambda it: _tables(it.writes)),
 }
 
 
 @lru_cache(maxsize=1)
-def _digests(_review: Review) -> Callable[[Texts], Digests]:
-    return cache(Digests)
+def _digests(_review: Review) -> dict[str, Digests]:
+    return {key: Digests(texts) for key, (_, texts) in _NODE_TEXTS.items()}
 
 
-def _of_texts(review: Review, texts: Texts, needle: str, test: Callable[[Node], object]) -> Term:
-    digest = _digests(review)(texts).of
-    return Term(None, lambda workflow, nodes, _: Matching(test, nodes) if needle in digest(workflow) else ())
+def warm_up(review: Review) -> None:
+    """Makes the usual digests ahead of the first key that needs one. May run beside edits."""
+    for digests in itemgetter("node", "type", "owner", "table", "param")(_digests(review)):
+        for workflow in review.workflows.values():
+            digests.of(workflow)
 
 
 def _node_text(key: str, review: Review, value: str) -> Term:
-    pattern, texts = _NODE_TEXTS[key]
-    test, needle = pattern(value)
-    return _of_texts(review, texts, needle, lambda node: any(map(test, texts(node))))
+    matching = _digests(review)[key].search(_NODE_TEXTS[key][0](value))
+    return Term(None, lambda workflow, nodes, _: matching(workflow, nodes))
 
 
 def _of_workflow(test: Callable[[Workflow], object]) -> Term:
-    return Term(test, lambda _, nodes, whole: nodes if whole else ())
+    return Term(test, lambda _, nodes, is_whole: nodes if is_whole else ())
 
 
 def _of_places(places: Callable[[str], Iterable[str]]) -> Term:
@@ -97,36 +85,25 @@ def _of_findings(review: Review, test: Callable[[Finding], object]) -> Term:
 
 
 def by_name(review: Review, value: str) -> Term:
-    test, named = _within(value).test, _node_text("node", review, value).nodes
-    return Term(lambda it: test(it.path), lambda it, nodes, whole: nodes if whole else named(it, nodes, whole))
-
-
-def _owners(node: Node) -> tuple[str]:
-    return (node.owner,)
+    pattern = part(value)
+    named = _digests(review)["node"].search(pattern)
+    return Term(lambda it: pattern.fits(it.path), lambda it, nodes, is_whole: nodes if is_whole else named(it, nodes))
 
 
 def _owner(review: Review, value: str) -> Term:
     """A node with no owner has its workflow's."""
-    test, needle = _equal(value)
-    owned = _of_texts(review, _owners, needle, lambda node: node.owner and test(node.owner)).nodes
+    pattern = whole(value)
+    fits, owned = cache(pattern.fits), _digests(review)["owner"].search(pattern)
 
-    def matching(workflow: Workflow, nodes: Iterable[Node], whole: bool) -> Iterable[Node]:
-        return Matching(lambda it: not it.owner or test(it.owner), nodes) if whole else owned(workflow, nodes, whole)
+    def matching(workflow: Workflow, nodes: Iterable[Node], is_whole: bool) -> Iterable[Node]:
+        return Matching(lambda it: not it.owner or fits(it.owner), nodes) if is_whole else owned(workflow, nodes)
 
-    return Term(lambda it: test(it.owner), matching)
-
-
-def _parameter_texts(node: Node) -> list[str]:
-    return [text for each in node.parameters for text in (each.name, each.value)]
+    return Term(lambda it: fits(it.owner), matching)
 
 
 def _parameter(review: Review, value: str) -> Term:
-    test, needle = _equal(value)
-
-    def has(item: Workflow | Node) -> bool:
-        return any(test(each.name) or each.value == value for each in item.parameters)
-
-    return _of_texts(review, _parameter_texts, needle, has)._replace(workflow=has)
+    fits = cache(_name_or_value(value).fits)
+    return _node_text("param", review, value)._replace(workflow=lambda it: any(map(fits, _parameter_texts(it))))
 
 
 def _code(_: Review, value: str) -> Term:
@@ -137,8 +114,8 @@ def _code(_: Review, value: str) -> Term:
 
 def _workflow_text(text: Callable[[Workflow], str]) -> Callable[[Review, str], Term]:
     def term(_: Review, value: str) -> Term:
-        test = _within(value).test
-        return _of_workflow(lambda it: test(text(it)))
+        fits = part(value).fits
+        return _of_workflow(lambda it: fits(text(it)))
 
     return term
 
@@ -176,8 +153,8 @@ def _state(review: Review, value: str) -> Term:
 
 
 def _finding(review: Review, value: str) -> Term:
-    test = _equal(value).test
-    return _of_findings(review, lambda each: test(each.code))
+    fits = cache(whole(value).fits)
+    return _of_findings(review, lambda each: fits(each.code))
 
 
 KEYS: dict[str, Callable[[Review, str], Term]] = {

@@ -6,7 +6,7 @@ from pathlib import Path
 from lhm_tui.errors import RefusedError
 from lhm_tui.model import Progress, Stage
 from lhm_tui.package import store
-from lhm_tui.review import presence, unfinished
+from lhm_tui.review import presence, terms, unfinished
 from lhm_tui.review.desk import Desk
 from lhm_tui.text import count
 from lhm_tui.tui import highlight
@@ -31,6 +31,11 @@ def _load(path: Path, progress: Progress, *, read_only: bool) -> Desk:
         desk.sit_down(read_only=read_only)
         desk.findings  # noqa: B018
     return desk
+
+
+def _warm_up(desk: Desk) -> None:
+    highlight.warm_up()
+    terms.warm_up(desk)
 
 
 async def _offer_take_over(app: LhmApp, path: Path) -> None:
@@ -62,7 +67,7 @@ async def open_package(app: LhmApp, path: Path) -> None:
         raise
     before.leave()
     app.use(desk)
-    app.run_worker(highlight.warm_up, thread=True)
+    app.run_worker(lambda: _warm_up(desk), thread=True)
     if before.workflows:
         # Closed dialogs and screens hold the old review in cycles, which only a full collection frees.
         await app.painted()

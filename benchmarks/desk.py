@@ -114,12 +114,21 @@ def _collect(rows: Iterator[tuple[str, str]]) -> dict[str, str]:
     return {label: print(f"{label}: {value}", file=sys.stderr) or value for label, value in rows}
 
 
+def _ui_medians(package: Path) -> dict[str, str]:
+    """Of three visits, each with a state folder of its own."""
+    visits = []
+    for _ in range(3):
+        with scratch():
+            visits.append(_collect(time_ui(package)))
+    return {label: sorted((it[label] for it in visits), key=lambda it: float(it.split()[0]))[1] for label in visits[0]}
+
+
 def main(sizes: list[str]) -> None:
     commands, screens = [], []
     for size in sizes:
         with scratch() as folder:
             commands.append(_collect(_time_commands(folder, SIZES[size])))
-            screens.append(_collect(time_ui(folder / "c.zip")))
+            screens.append(_ui_medians(folder / "c.zip"))
     for title, columns in (("Commands", commands), ("The UI", screens)):
         print_table(title, ["", *sizes], ([label, *(each[label] for each in columns)] for label in columns[0]))
 

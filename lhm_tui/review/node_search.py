@@ -23,6 +23,7 @@ class Pattern(NamedTuple):
     fits_folded: Callable[[str], object]
     needle: str
     """What a digest holds if one of its texts fits."""
+    is_needle_enough: bool = False
 
     def fits(self, text: str) -> object:
         return self.fits_folded(text.casefold())
@@ -36,7 +37,7 @@ def whole(glob: str) -> Pattern:
 def part(value: str) -> Pattern:
     """Anywhere in the text, unless it is a glob."""
     folded = value.casefold()
-    return whole(value) if "*" in value or "?" in value else Pattern(re.compile(re.escape(folded)).search, folded)
+    return whole(value) if "*" in value or "?" in value else Pattern(lambda text: folded in text, folded, True)
 
 
 class Matching:
@@ -72,14 +73,14 @@ class Digests:
 
     def search(self, pattern: Pattern) -> Callable[[Workflow, Iterable[Node]], Iterable[Node]]:
         """Gives those of a workflow's nodes, or of some of them, that have a text that fits."""
-        (fits_folded, needle), texts = pattern, self._texts
+        (fits_folded, needle, is_needle_enough), texts = pattern, self._texts
 
         def has_one(node: Node) -> bool:
             return any(map(pattern.fits, texts(node)))
 
         def matching(workflow: Workflow, nodes: Iterable[Node]) -> Iterable[Node]:
             digest = self.of(workflow)
-            if needle in digest and any(map(fits_folded, digest.split(_END)[:-1])):
+            if needle in digest and (is_needle_enough or any(map(fits_folded, digest.split(_END)[:-1]))):
                 return Matching(has_one, nodes, nodes is workflow.nodes)
             return ()
 

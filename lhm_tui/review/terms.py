@@ -32,8 +32,8 @@ def _parameter_texts(item: Workflow | Node) -> list[str]:
 
 def _name_or_value(typed: str) -> Pattern:
     """A value is never a glob, since most have brackets."""
-    (fits_name, needle), value = whole(typed), _VALUE + typed.casefold()
-    return Pattern(lambda text: text == value if text.startswith(_VALUE) else fits_name(text), needle)
+    name, value = whole(typed), _VALUE + typed.casefold()
+    return Pattern(lambda text: text == value if text.startswith(_VALUE) else name.fits_folded(text), name.needle)
 
 
 _NODE_TEXTS: dict[str, tuple[Callable[[str], Pattern], Texts]] = {

@@ -35,6 +35,11 @@ def _printable(name: bytes) -> str:
     return name.decode(errors="backslashreplace").replace("\\x", "%")
 
 
+def stored_path(entry: zipfile.ZipInfo) -> str:
+    """Not its `filename`, which an extra field may override: this is the name that is checked, and copied."""
+    return entry.orig_filename.replace("\\", "/").replace("\0", "%00")
+
+
 def _refuse_unlisted(error: OSError) -> None:
     raise InputError(f"{error.filename}: {error.strerror}") from error
 
@@ -102,7 +107,7 @@ class ZipBundle(Bundle):
         self._descriptor = self._archive.fp.fileno()  # type: ignore[union-attr]
         self.entries: dict[str, zipfile.ZipInfo] = {}
         for entry in self._archive.infolist():
-            name = entry.filename.replace("\\", "/")
+            name = stored_path(entry)
             if not entry.flag_bits & UTF8_NAMES and not name.isascii():
                 name = _printable(name.encode("cp437"))
             if name.startswith("/") or (".." in name and ".." in name.split("/")):

@@ -9,17 +9,18 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from isal import isal_zlib
 
 from lhm_tui.errors import InputError, LhmError, LimitError
 from lhm_tui.files import limits
-from lhm_tui.files.bundle import ENCRYPTED, UTF8_NAMES, Bundle, ZipBundle
+from lhm_tui.files.bundle import ENCRYPTED, UTF8_NAMES, Bundle, ZipBundle, stored_path
 from lhm_tui.files.output import replacing
 from lhm_tui.package.layout import PROJECT
 
 _FIRST_OF_1980 = 0x21
+_UNICODE_PATH = 0x7075
 _FILE_MODE, _FOLDER_MODE = 0o100644 << 16, 0o40755 << 16 | 0x10
 _WORTH_PACKING, _SMALL_FILE = 128, 50_000
 _LITTER = ("._", ".DS_Store", "__MACOSX")
@@ -32,6 +33,21 @@ def _deflated(data: bytes) -> bytes:
     """ISA-L is over twice as fast, but could pack a large repetitive file past the expansion that we accept."""
     compress = isal_zlib.compress if len(data) < _SMALL_FILE else zlib.compress
     return compress(data, 1, -zlib.MAX_WBITS)
+
+
+class _Name(NamedTuple):
+    raw: bytes
+    flags: int = UTF8_NAMES
+    extra: bytes = b""
+
+
+def _stored_name(entry: zipfile.ZipInfo) -> _Name:
+    """With the UTF-8 spelling that WinRAR puts beside a GBK name, since other programs unpack by that."""
+    if entry.flag_bits & UTF8_NAMES:
+        return _Name(entry.orig_filename.encode())
+    raw, spelling = entry.orig_filename.encode("cp437"), entry.filename.encode()
+    field = struct.pack("<2HBL", _UNICODE_PATH, 5 + len(spelling), 1, zlib.crc32(raw)) + spelling
+    return _Name(raw, 0, b"" if entry.filename == entry.orig_filename else field)
 
 
 class Writer(ABC):
@@ -63,8 +79,8 @@ class FolderWriter(Writer):
         return zlib.crc32(data)
 
     def add_folder(self, entry: zipfile.ZipInfo) -> None:
-        if entry.filename.isascii():
-            (self._root / entry.filename.replace("\\", "/")).mkdir(parents=True, exist_ok=True)
+        if (name := stored_path(entry)).isascii():
+            (self._root / name).mkdir(parents=True, exist_ok=True)
 
 
 class ZipWriter(Writer):
@@ -79,7 +95,7 @@ class ZipWriter(Writer):
         crc, is_packed = zlib.crc32(data), pack and len(data) >= _WORTH_PACKING
         packed = _deflated(data) if is_packed else data
         method = zipfile.ZIP_DEFLATED if is_packed else zipfile.ZIP_STORED
-        self._put(name.encode(), UTF8_NAMES, method, crc, len(data), packed)
+        self._put(_Name(name.encode()), method, crc, len(data), packed)
         return crc
 
     def copy(self, source: ZipBundle, name: str, new_name: str | None = None) -> int:
@@ -89,22 +105,24 @@ class ZipWriter(Writer):
             packed = source.packed(name)
         except struct.error as error:
             raise InputError(f"{source.where(name)}: damaged ({error})") from error
-        encrypted = entry.flag_bits & ENCRYPTED
-        raw, flags = (new_name.encode(), UTF8_NAMES) if new_name else _stored_name(entry)
-        self._put(raw, flags | encrypted, entry.compress_type, entry.CRC, entry.file_size, packed)
+        stored = _Name(new_name.encode()) if new_name else _stored_name(entry)
+        if entry.flag_bits & ENCRYPTED:
+            stored = stored._replace(flags=stored.flags | ENCRYPTED)
+        self._put(stored, entry.compress_type, entry.CRC, entry.file_size, packed)
         return entry.CRC
 
     def replace(self, source: ZipBundle, name: str, data: bytes) -> None:
-        self._put(*_stored_name(source.entries[name]), zipfile.ZIP_STORED, zlib.crc32(data), len(data), data)
+        self._put(_stored_name(source.entries[name]), zipfile.ZIP_STORED, zlib.crc32(data), len(data), data)
 
     def add_folder(self, entry: zipfile.ZipInfo) -> None:
-        self._put(*_stored_name(entry), zipfile.ZIP_STORED, 0, 0, b"")
+        self._put(_stored_name(entry), zipfile.ZIP_STORED, 0, 0, b"")
 
-    def _put(self, name: bytes, flags: int, method: int, crc: int, size: int, packed: bytes) -> None:
-        header = _HEADER.pack(20, flags, method, 0, _FIRST_OF_1980, crc, len(packed), size, len(name), 0)
+    def _put(self, stored: _Name, method: int, crc: int, size: int, packed: bytes) -> None:
+        name, flags, extra = stored
+        header = _HEADER.pack(20, flags, method, 0, _FIRST_OF_1980, crc, len(packed), size, len(name), len(extra))
         tail = _DIRECTORY_TAIL.pack(0, 0, 0, _FOLDER_MODE if name.endswith(b"/") else _FILE_MODE, self._offset)
-        self._directory += b"PK\x01\x02\x14\x03" + header + tail + name
-        self._offset += self._file.write(b"PK\x03\x04" + header + name + packed)
+        self._directory += b"PK\x01\x02\x14\x03" + header + tail + name + extra
+        self._offset += self._file.write(b"PK\x03\x04" + header + name + extra + packed)
         self._count += 1
         self._expanded += size
         is_too_large = self._offset > limits.MAX_ARCHIVE_BYTES or self._expanded > limits.MAX_EXPANDED_BYTES
@@ -119,11 +137,6 @@ class ZipWriter(Writer):
             self._file.write(struct.pack("<4sLQL", b"PK\x06\x07", 0, start + size, 1))
         short = min(count, 0xFFFF)
         self._file.write(struct.pack("<4s4H2LH", b"PK\x05\x06", 0, 0, short, short, size, start, 0))
-
-
-def _stored_name(entry: zipfile.ZipInfo) -> tuple[bytes, int]:
-    flags = entry.flag_bits & UTF8_NAMES
-    return entry.orig_filename.encode("utf-8" if flags else "cp437"), flags
 
 
 def first_entry(path: Path, name: str) -> bytes | None:

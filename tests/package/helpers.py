@@ -1,12 +1,14 @@
 import dataclasses
 import shutil
 import subprocess
+import struct
 import zipfile
+import zlib
 from pathlib import Path
 
 import pytest
 
-from lhm_tui.files.bundle import open_bundle
+from lhm_tui.files.bundle import UTF8_NAMES, open_bundle
 from lhm_tui.model import DataSource, Lazy, Rewrite, Trigger, finding
 from lhm_tui.package import store
 from tests.support import make_estate, make_node, make_workflow
@@ -36,7 +38,15 @@ def by_name(estate):
 
 class _GbkName(zipfile.ZipInfo):
     def _encodeFilenameFlags(self):
-        return self.filename.encode("gbk"), self.flag_bits
+        return self.filename.encode("gbk"), self.flag_bits & ~UTF8_NAMES
+
+
+def _with_unicode_path(name):
+    """WinRAR adds the name in UTF-8 as an extra field."""
+    entry = _GbkName(name)
+    field = struct.pack("<BL", 1, zlib.crc32(name.encode("gbk"))) + name.encode()
+    entry.extra = struct.pack("<2H", 0x7075, len(field)) + field
+    return entry
 
 
 def rezip(files, path, style=""):
@@ -45,7 +55,8 @@ def rezip(files, path, style=""):
         for name, data in sorted(files.items(), reverse=bool(style)):
             if style == "macos":
                 archive.writestr(f"__MACOSX/迁移/._{name}", b"\0\5")
-            archive.writestr({"windows": _GbkName(f"迁移/{name}"), "macos": f"迁移/{name}"}.get(style, name), data)
+            entry = {"windows": _GbkName, "winrar": _with_unicode_path, "macos": str}.get(style)
+            archive.writestr(entry(f"迁移/{name}") if entry else name, data)
     return path
 
 

@@ -114,7 +114,7 @@ def test_a_folder_that_holds_anything_else_is_never_replaced(tmp_path):
     assert (tmp_path / "work/notes.txt").read_text() == "mine"
 
 
-@pytest.mark.parametrize("style", ["windows", "macos"])
+@pytest.mark.parametrize("style", ["windows", "winrar", "macos"])
 def test_zipped_again_by_hand(tmp_path, style):
     estate = full_estate()
     again = rezip(entries(saved(estate, tmp_path / "a.zip")), tmp_path / "b.zip", style)

@@ -76,7 +76,7 @@ def test_a_completed_key_map_makes_a_workflow_understood(tmp_path):
 
 
 @pytest.mark.parametrize("with_spec", [False, True])
-@pytest.mark.parametrize("style", ["", "windows"])
+@pytest.mark.parametrize("style", ["", "windows", "winrar"])
 def test_saving_patches_the_report_and_nothing_else(tmp_path, with_spec, style):
     source, out = package(tmp_path, with_spec=with_spec, style=style), tmp_path / "out.zip"
     edits = [("orders", False, "description", "=1+1"), ("orders", True, "owner", "bob"), ("orders", False, "owner", "")]

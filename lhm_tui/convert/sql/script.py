@@ -178,7 +178,8 @@ def simplified(tokens: list[Token], grammar: str) -> list[Token]:
         clause = word if word in _CLAUSES else clause
         # A parameter that holds more conditions, as in `WHERE 1 = 1 ${filter}`.
         is_fragment = set(word) == {"_"} and clause in ("WHERE", "ON", "HAVING") and kept[-1].token_type in _ENDS_TERM
-        if clause == "INSERT" and words[index : index + 3] == ["IF", "NOT", "EXISTS"]:
+        following = words[index : index + 3]
+        if following == ["(", "+", ")"] or (clause == "INSERT" and following == ["IF", "NOT", "EXISTS"]):
             resume = index + 3
         elif words[index : index + 2] == ["ZORDER", "BY"]:
             kept.append(Token(TokenType.ORDER_BY, "ORDER BY"))

@@ -26,14 +26,13 @@ screenshots: $(VENV)/.dev
 docs: $(VENV)/.dev
 	$(BIN)/python -m scripts.reference
 
-# A real Airflow for its tests, apart from ours since the two pin different versions.
-AIRFLOW ?= 2.11.0
-.venv-airflow:
+# A real Airflow for its tests, such as .venv-airflow-3.3.2. Airflow 2 needs PYTHON to be 3.12 or older.
+.venv-airflow-%:
 	$(PYTHON) -m venv $@
-	$@/bin/pip install --quiet 'apache-airflow==$(AIRFLOW)' || { rm -rf $@; exit 1; }
+	$@/bin/pip install --quiet 'apache-airflow==$*' || { rm -rf $@; exit 1; }
 
 $(BIN)/python:
-	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "lhm needs Python 3.11 or later: make PYTHON=python3.11")'
+	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 15) and "lhm needs Python 3.15 or later: make PYTHON=python3.15")'
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/.base: pyproject.toml | $(BIN)/python

@@ -247,7 +247,9 @@ def export(folder: str) -> "dict[str, Any]":
 
     # The scheduler lets a DAG import its neighbours.
     sys.path.append(folder if os.path.isdir(folder) else os.path.dirname(folder))
-    bag = DagBag(folder, include_examples=False)
+    # Later versions load no examples, and have no such argument.
+    options = {"include_examples": False} if "include_examples" in inspect.signature(DagBag).parameters else {}
+    bag = DagBag(folder, **options)
     errors = {str(path): cause_in(str(cause)) for path, cause in bag.import_errors.items()}
     dags, paused = [], paused_dags()
     for name, dag in sorted(bag.dags.items()):

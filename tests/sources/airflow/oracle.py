@@ -9,11 +9,12 @@ from types import SimpleNamespace
 import airflow
 from airflow import settings
 from airflow.models import DagBag, DagModel, DagRun, TaskInstance
-from airflow.serialization.serialized_objects import SerializedDAG
+from airflow.serialization import serialized_objects
 from airflow.utils import db
 from sqlalchemy import text
 
 MAJOR = int(airflow.__version__.split(".")[0])
+SerializedDAG = getattr(serialized_objects, "DagSerialization", None) or serialized_objects.SerializedDAG
 
 
 def runs(dag):
@@ -23,9 +24,11 @@ def runs(dag):
         return
     from airflow.timetables.base import TimeRestriction
 
+    # The scheduler works from the serialized DAG, and in later versions only that one's timetable can tell the runs.
+    timetable = SerializedDAG.from_dict(SerializedDAG.to_dict(dag)).timetable
     limits, interval = TimeRestriction(dag.start_date, dag.end_date, True), None
     while True:
-        info = dag.timetable.next_dagrun_info(last_automated_data_interval=interval, restriction=limits)
+        info = timetable.next_dagrun_info(last_automated_data_interval=interval, restriction=limits)
         if not info:
             return
         interval = info.data_interval
@@ -45,9 +48,10 @@ def context(task, info):
 
     start, end = info.data_interval
     run = SimpleNamespace(logical_date=info.logical_date, data_interval_start=start, data_interval_end=end)
-    vars(run).update(conf=None, run_id="scheduled", consumed_asset_events=[])
+    vars(run).update(conf=None, run_id="scheduled", consumed_asset_events=[], partition_key=None, partition_date=None)
     given = SimpleNamespace(dag_run=run, task_reschedule_count=0, upstream_map_indexes=None)
-    instance = RuntimeTaskInstance.model_construct(id=uuid.uuid4(), task=task, run_id="scheduled", try_number=1)
+    names = {"dag_id": task.dag_id, "task_id": task.task_id, "run_id": "scheduled"}
+    instance = RuntimeTaskInstance.model_construct(id=uuid.uuid4(), task=task, try_number=1, **names)
     instance._ti_context_from_server = given
     return instance.get_template_context()
 
@@ -69,7 +73,7 @@ def pause(name):
 
 def main(folder, output):
     sys.path.append(folder)
-    dags = DagBag(folder, include_examples=False).dags
+    dags = DagBag(folder).dags
     pause("branching")
     result = {"major": MAJOR, "serialized": [SerializedDAG.to_dict(dag) for dag in dags.values()], "dags": {}}
     for name, dag in dags.items():

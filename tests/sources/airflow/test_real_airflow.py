@@ -1,4 +1,4 @@
-"""Against a real Airflow: `make .venv-airflow` builds one, and LHM_AIRFLOW_PYTHON may name any other's Python."""
+"""Against each real Airflow that `make .venv-airflow-VERSION` has built."""
 
 import json
 import os
@@ -18,16 +18,16 @@ from tests.sources.airflow.exports import codes, output_of
 from tests.sources.hadoop_support import AT, by_name, convert, edges, messages, nodes_that_run, values
 from tests.support import ROOT
 
-PYTHON = Path(os.environ.get("LHM_AIRFLOW_PYTHON") or ROOT / ".venv-airflow/bin/python")
+INSTALLS = sorted(ROOT.glob(".venv-airflow-*"))
 HERE = Path(__file__).parent
-pytestmark = pytest.mark.skipif(not PYTHON.exists(), reason="needs Airflow: make .venv-airflow")
+pytestmark = pytest.mark.skipif(not INSTALLS, reason="needs Airflow: make .venv-airflow-3.3.2")
 # No DataWorks parameter can say "the working day before", or count days back from last month's first.
 IRREGULAR = ("dates_workdays", "dates_monthly")
 
 
-@pytest.fixture(scope="module")
-def airflow(tmp_path_factory):
-    home = tmp_path_factory.mktemp("airflow")
+@pytest.fixture(scope="module", params=INSTALLS, ids=lambda each: each.name.rpartition("-")[2])
+def airflow(request, tmp_path_factory):
+    home, python = tmp_path_factory.mktemp("airflow"), request.param / "bin/python"
     dags = shutil.copytree(HERE / "dags", home / "dags")
     environment = {"PATH": os.defpath, "HOME": str(home), "AIRFLOW_HOME": str(home), "LANG": "C.UTF-8"}
     environment["AIRFLOW__CORE__LOAD_EXAMPLES"] = "False"
@@ -36,12 +36,12 @@ def airflow(tmp_path_factory):
         return subprocess.run(words, cwd=home, env=environment, capture_output=True, text=True)
 
     for step in (
-        (PYTHON, shutil.copy(HERE / "oracle.py", home), dags, "oracle.json"),
+        (python, shutil.copy(HERE / "oracle.py", home), dags, "oracle.json"),
         (sys.executable, "-m", "lhm_tui", "airflow-script", "-o", "export_dags.py"),
     ):
         result = run(*step)
         assert result.returncode == 0, result.stderr[-2000:]
-    export = run(PYTHON, "export_dags.py", "dags", "-o", "dags.json")
+    export = run(python, "export_dags.py", "dags", "-o", "dags.json")
     assert (home / "dags.json").exists(), export.stderr
     oracle = json.loads((home / "oracle.json").read_text())
     (home / "serialized.json").write_text(json.dumps(oracle["serialized"]))

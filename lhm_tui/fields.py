@@ -7,7 +7,7 @@ holds, and `None` is a parameter that is absent.
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any
 
 import orjson
 
@@ -15,7 +15,6 @@ from lhm_tui.errors import InputError
 from lhm_tui.model import DataSource, Lazy, Node, Parameter, Trigger, Workflow
 from lhm_tui.model.node_types import NODE_TYPES, node_type
 
-Item = TypeVar("Item", Workflow, Node)
 PARAM = "param."
 LEGAL_NAME = re.compile(r"[\w.]{1,128}")
 _UNITS = {"s": "SECONDS", "m": "MINUTES", "h": "HOURS"}
@@ -69,7 +68,7 @@ def _choice(name: str, label: str, chinese: str, spellings: dict[str, str]) -> F
         held = getattr(item, name) or ""
         return shown.get(held, held)
 
-    def put(item: Item, new: str) -> Item:
+    def put[Item: (Workflow, Node)](item: Item, new: str) -> Item:
         return replace(item, **{name: spellings.get(new, new or None)})  # type: ignore[arg-type]
 
     return Field(name, label, chinese, get, put, clean, tuple(spellings))
@@ -186,7 +185,7 @@ def _clean_parameters(text: str) -> str:
     return orjson.dumps({name: str(value) for name, value in values.items()}).decode()
 
 
-def _with_parameters(item: Item, values: dict[str, str]) -> Item:
+def _with_parameters[Item: (Workflow, Node)](item: Item, values: dict[str, str]) -> Item:
     known = {parameter.name: parameter for parameter in item.parameters}
     parameters = (replace(known.get(name) or Parameter(name=name), value=value) for name, value in values.items())
     if isinstance(item, Node) or not item.original:
@@ -202,7 +201,7 @@ def _with_parameters(item: Item, values: dict[str, str]) -> Item:
 
 
 def _parameter(name: str) -> Field:
-    def put(item: Item, value: str | None) -> Item:
+    def put[Item: (Workflow, Node)](item: Item, value: str | None) -> Item:
         values = parameter_values(item) | {name: value or ""}
         if value is None:
             del values[name]

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 def _toggle(
     package: Path, glob: str, query: str | None, needed: bool, group: bool, *, exclude: bool
-) -> "tuple[Review, list[Edit]]":
+) -> tuple[Review, list[Edit]]:
     from lhm_tui.review import blacklist
     from lhm_tui.review.blacklist import Reach
 

@@ -61,7 +61,7 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
 
 
 @contextmanager
-def progress_bar() -> Iterator["Progress"]:
+def progress_bar() -> Iterator[Progress]:
     """A bar on stderr, where that is a terminal."""
     from lhm_tui.model import no_progress
 
@@ -82,7 +82,7 @@ def progress_bar() -> Iterator["Progress"]:
         yield lambda step, done, total: bar.update(task, description=step, completed=done, total=total, visible=True)
 
 
-def open_review(path: Path) -> "Review":
+def open_review(path: Path) -> Review:
     """The package as it was saved. A raw export is read first."""
     from lhm_tui.review import Review
     from lhm_tui.review.journal import has_journal
@@ -94,7 +94,7 @@ def open_review(path: Path) -> "Review":
     return review
 
 
-def save_review(review: "Review", output: Path) -> None:
+def save_review(review: Review, output: Path) -> None:
     with progress_bar() as progress:
         note = review.save(output, progress)
     if note:

@@ -19,7 +19,7 @@ _mouse_option = click.option(
 )
 
 
-def _run(setup: "Setup", *, mouse: bool) -> None:
+def _run(setup: Setup, *, mouse: bool) -> None:
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise InputError("the UI needs a terminal (over SSH, add -t); `lhm --help` lists the commands for scripts")
     # Some shells export these, and Textual would then keep that size whatever the window does.

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -14,17 +14,16 @@ if TYPE_CHECKING:
     from lhm_tui.review import Edit, Review
     from lhm_tui.review.bulk import Place
 
-Command = TypeVar("Command", bound=Callable[..., Any])
 _MOST_CHANGES_SHOWN = 20
 
 
-def writes(command: Command) -> Command:
+def writes[Command: Callable[..., Any]](command: Command) -> Command:
     output = click.option("-o", "--output", type=common.PATH, help="Where to write the result. May be PACKAGE itself.")
     dry_run = click.option("-n", "--dry-run", is_flag=True, help="Print the diff and write nothing.")
     return output(dry_run(command))
 
 
-def apply(review: "Review", edits: "list[Edit]", output: Path | None, dry_run: bool) -> None:
+def apply(review: Review, edits: list[Edit], output: Path | None, dry_run: bool) -> None:
     from lhm_tui.review.changes import lines
 
     if not (output or dry_run):
@@ -36,7 +35,7 @@ def apply(review: "Review", edits: "list[Edit]", output: Path | None, dry_run: b
     common.say(count(len(changes), "change") + ("; nothing was written" if dry_run else f"; wrote {output}"))
 
 
-def places_of(review: "Review", glob: str, node_glob: str | None, query: str | None) -> "list[Place]":
+def places_of(review: Review, glob: str, node_glob: str | None, query: str | None) -> list[Place]:
     from lhm_tui.review.query import by_glob, matches_glob, select
 
     selection = select(review, query or "")

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from lhm_tui.review.query import Selection
 
 
-def _findings_json(review: "Review", selection: "Selection | None") -> "Json":
+def _findings_json(review: Review, selection: Selection | None) -> Json:
     from lhm_tui.review.findings import worst_first
     from lhm_tui.review.summary import finding_json, within
 
@@ -26,7 +26,7 @@ def _findings_json(review: "Review", selection: "Selection | None") -> "Json":
     }
 
 
-def _select(review: "Review", query: str | None) -> "Selection | None":
+def _select(review: Review, query: str | None) -> Selection | None:
     from lhm_tui.review.query import select
 
     return select(review, query) if query else None
@@ -72,7 +72,7 @@ def show(package: Path, query: str | None, nodes: bool, as_json: bool) -> None:
     common.say(summary.headline(review))
 
 
-def _by_cause(review: "Review", findings: "Iterable[Finding]") -> Iterator[str]:
+def _by_cause(review: Review, findings: Iterable[Finding]) -> Iterator[str]:
     from itertools import groupby
 
     from lhm_tui.review import triage

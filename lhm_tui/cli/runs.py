@@ -19,7 +19,7 @@ target_option = click.option("-c", "--config", type=PATH, required=True, help="T
 
 
 @contextmanager
-def showing_progress(target: "Target", after_run: int) -> Iterator[None]:
+def showing_progress(target: Target, after_run: int) -> Iterator[None]:
     """From a thread that reads the ledger, so that a stalled terminal does not stall the submit."""
     import threading
 
@@ -47,7 +47,7 @@ def showing_progress(target: "Target", after_run: int) -> Iterator[None]:
             thread.join()
 
 
-def report(target: "Target", board: "Board", *, as_json: bool) -> None:
+def report(target: Target, board: Board, *, as_json: bool) -> None:
     assert board.run
     run, rows = board.run, list(board.rows.values())
     if as_json:

@@ -21,7 +21,7 @@ def _dialect(_context: click.Context, _parameter: click.Parameter, typed: str | 
     return usual_name(typed or "")
 
 
-def _lines(scripts: "list[Script]", diffs: dict[str, str]) -> Iterator[str]:
+def _lines(scripts: list[Script], diffs: dict[str, str]) -> Iterator[str]:
     for script in scripts:
         if script.node.id in diffs:
             yield f"~ {script.place}  ({script.route}: {', '.join(script.causes)})"
@@ -29,7 +29,7 @@ def _lines(scripts: "list[Script]", diffs: dict[str, str]) -> Iterator[str]:
         yield from (f"! {script.place}  {severity}: {message}" for severity, message in script.notes)
 
 
-def _document(scripts: "list[Script]", diffs: dict[str, str]) -> object:
+def _document(scripts: list[Script], diffs: dict[str, str]) -> object:
     return [
         {
             "workflow": script.workflow.path,

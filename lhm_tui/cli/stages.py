@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 _MOST_CAUSES = 10
 
 
-def _finish(review: "Review", output: Path) -> None:
+def _finish(review: Review, output: Path) -> None:
     from lhm_tui.model import Severity
     from lhm_tui.review import summary, triage
 

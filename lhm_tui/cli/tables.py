@@ -39,14 +39,14 @@ def tables() -> None:
     """
 
 
-def _workflows(package: Path) -> list["Workflow"]:
+def _workflows(package: Path) -> list[Workflow]:
     from lhm_tui.tables.coverage import with_tables
 
     estate = common.open_review(package).estate
     return with_tables(estate, estate.workflows)
 
 
-def _perform(command: str, config: Path, only: tuple[str, ...], package: Path | None, **options: Any) -> "Result":
+def _perform(command: str, config: Path, only: tuple[str, ...], package: Path | None, **options: Any) -> Result:
     from lhm_tui.tables.history import tally
     from lhm_tui.tables.perform import perform
     from lhm_tui.tables.request import Request
@@ -64,7 +64,7 @@ def _perform(command: str, config: Path, only: tuple[str, ...], package: Path | 
     return result
 
 
-def _print_items(items: Iterable["Item"], as_json: bool) -> None:
+def _print_items(items: Iterable[Item], as_json: bool) -> None:
     ordered = sorted(items, key=lambda item: item.table.lower())
     if as_json:
         common.print_json([item._asdict() for item in ordered])
@@ -78,7 +78,7 @@ def _print_items(items: Iterable["Item"], as_json: bool) -> None:
         common.print_table([header[index] for index in used], ([row[index] for index in used] for row in rows))
 
 
-def _print_work(result: "Result", as_json: bool) -> NoReturn:
+def _print_work(result: Result, as_json: bool) -> NoReturn:
     _print_items((item for item in result.items if as_json or item.status != "unchanged"), as_json)
     sys.exit(result.exit_status)
 

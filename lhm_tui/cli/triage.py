@@ -18,8 +18,8 @@ subject_option = click.option("--subject", help="Only findings about this link, 
 
 
 def _findings(
-    review: "Review", code: str, subject: str | None, query: str | None, *, accepted: bool = False
-) -> "list[Finding]":
+    review: Review, code: str, subject: str | None, query: str | None, *, accepted: bool = False
+) -> list[Finding]:
     from lhm_tui.review.query import select
     from lhm_tui.review.summary import within
 

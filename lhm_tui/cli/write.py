@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from lhm_tui.model import Estate
 
 
-def _print_plan(estate: "Estate", ledger: "Ledger", plan: "Plan", *, diff: bool, as_json: bool) -> None:
+def _print_plan(estate: Estate, ledger: Ledger, plan: Plan, *, diff: bool, as_json: bool) -> None:
     from lhm_tui.review.plan_diff import diff_lines
 
     target = ledger.database.target

@@ -84,7 +84,7 @@ class Settings(Section):
     multi_if: Annotated[str, _one_of("or", "and")] | None = Field(None, alias="multi.if")
     if_false: Annotated[str, _one_of("skip-all", "skip-next")] | None = Field(None, alias="if.false")
 
-    def under(self, other: "Settings") -> "Settings":
+    def under(self, other: Settings) -> Settings:
         """Another engine brings its own node types, so those chosen for this one do not carry over."""
         base = Settings.model_validate({}) if other.engine not in (None, self.engine) and self.engine else self
         given = {name: getattr(other, name) for name in other.model_fields_set & type(self).model_fields.keys()}
@@ -102,7 +102,7 @@ class Link(Section):
     target: Annotated[str, AfterValidator(str.strip)] = Field("", alias="dwConnectionName")
 
     @model_validator(mode="after")
-    def _typed(self) -> "Link":
+    def _typed(self) -> Link:
         if self.target and not self.type:
             raise ValueError(f"the link {self.name} needs a dwDataSourceType")
         return self

@@ -20,9 +20,9 @@ class _Span:
     start: int
     end: int
     comma: int | None = None
-    members: list["_Span"] = field(default_factory=list)
+    members: list[_Span] = field(default_factory=list)
 
-    def member(self, key: str) -> "_Span | None":
+    def member(self, key: str) -> _Span | None:
         return next((each for each in reversed(self.members) if each.key == key), None)
 
 

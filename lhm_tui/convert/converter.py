@@ -23,7 +23,7 @@ class Unsupported(Exception):
 
 
 class TaskType(NamedTuple):
-    convert: Callable[["Task"], Node]
+    convert: Callable[[Task], Node]
     target: str
     """By default. With `lost`, it makes the type's row in the manual."""
     lost: str = ""
@@ -31,7 +31,7 @@ class TaskType(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Converter:
-    parse: Callable[[str, "Scope"], Sequence["Piece"]]
+    parse: Callable[[str, Scope], Sequence[Piece]]
     """Splits any of the source's text into plain text, variables and expressions."""
     types: Mapping[str, TaskType]
     fallback: Callable[[str], TaskType | None] | None = None
@@ -45,11 +45,11 @@ class Converter:
     """Names of the lowest precedence, from the workflow and the estate's `raw`."""
     passed: Callable[[Workflow, Node, Workflow], Mapping[str, str]] | None = None
     """What a caller's node hands to the workflow that it calls."""
-    unfold: Callable[[Estate, "Converter"], Estate] | None = None
+    unfold: Callable[[Estate, Converter], Estate] | None = None
     """Adds the workflows that DataWorks needs beyond the source's own."""
-    prepare: Callable[["Job"], Workflow] | None = None
-    finish: Callable[["Job"], None] | None = None
-    whole: Callable[["Job"], Workflow] | None = None
+    prepare: Callable[[Job], Workflow] | None = None
+    finish: Callable[[Job], None] | None = None
+    whole: Callable[[Job], Workflow] | None = None
     """Takes the place of all the usual steps."""
 
     @cached_property

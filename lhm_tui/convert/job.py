@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 class Job:
-    def __init__(self, conversion: "Conversion", source: Workflow) -> None:
+    def __init__(self, conversion: Conversion, source: Workflow) -> None:
         self.conversion, self.source, self.rules = conversion, source, conversion.rules
         self.scope = conversion.scope_of(source)
         self.nodes: dict[str, Node] = {}

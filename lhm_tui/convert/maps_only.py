@@ -7,8 +7,7 @@ from lhm_tui.convert.binding import Binding
 from lhm_tui.convert.job import Job
 from lhm_tui.convert.parameters import Use, report_uses
 from lhm_tui.convert.scope import Scope
-from lhm_tui.fields import Item
-from lhm_tui.model import Parameter, Workflow
+from lhm_tui.model import Node, Parameter, Workflow
 
 Bind = Callable[[Scope, str, str], Binding]
 # A Shell node's values, as one list with spaces between them.
@@ -16,7 +15,7 @@ _LIST_OF_VALUES = "NoKvVariableExpression"
 _WITH_VALUES = ("System", "Constant", _LIST_OF_VALUES)
 
 
-def _rewritten(job: Job, item: Item, node_id: str, scope: Scope, bind: Bind) -> Item:
+def _rewritten[Item: (Workflow, Node)](job: Job, item: Item, node_id: str, scope: Scope, bind: Bind) -> Item:
     uses = job.uses[node_id] = []
 
     def rewrite(parameter: Parameter) -> Parameter:

@@ -123,7 +123,7 @@ class Namer:
         return Use(own or whole or (plain(text) if values else _hashed(binding.old)), binding, values, text)
 
 
-def report_uses(job: "Job") -> None:
+def report_uses(job: Job) -> None:
     """What is wrong with a workflow's parameter is said once, not at each node that has a copy."""
     shared = {use.binding for use in job.uses[""]}
     for node_id, uses in job.uses.items():

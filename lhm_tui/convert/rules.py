@@ -86,11 +86,11 @@ class Rules:
         self._merged: dict[tuple[int, ...], NodeRules] = {}
 
     @classmethod
-    def load(cls, path: Path | None) -> "Rules":
+    def load(cls, path: Path | None) -> Rules:
         return cls(_flattened(read_config(path), path), path) if path else cls.from_document({})
 
     @classmethod
-    def from_document(cls, document: Json) -> "Rules":
+    def from_document(cls, document: Json) -> Rules:
         return cls(_flattened(document, "converter config"), "converter config")
 
     def _unknown_keys(self) -> Iterator[str]:
@@ -131,7 +131,7 @@ class Rules:
         value = (self._flat.get(section) or {}).get(key)
         return None if value is None else str(value)
 
-    def with_entry(self, section: str, key: str, value: str | None) -> "Rules":
+    def with_entry(self, section: str, key: str, value: str | None) -> Rules:
         """Raises InputError if the value cannot stand there. None removes the entry."""
         if section not in SECTIONS:
             raise InputError(f"{section} is not one of {', '.join(SECTIONS)}")

@@ -52,7 +52,7 @@ def _failed(name: str, old: str, code: str, why: str, subject: str) -> Binding:
 
 
 class Scope:
-    def __init__(self, conversion: "Conversion", workflow: Workflow, schedule: Schedule) -> None:
+    def __init__(self, conversion: Conversion, workflow: Workflow, schedule: Schedule) -> None:
         self.workflow, self.schedule, self.rules = workflow, schedule, conversion.rules
         self.node: Node | None = None
         self.passed: dict[str, Binding] = {}
@@ -71,14 +71,14 @@ class Scope:
         self._open: list[tuple[str, str]] = []
         self._seen: list[set[str]] = []
 
-    def of_node(self, node: Node) -> "Scope":
+    def of_node(self, node: Node) -> Scope:
         inner = object.__new__(Scope)
         inner.__dict__ = self.__dict__.copy()
         inner.node, inner._outer, inner._bound, inner._open, inner._seen = node, self, {}, [], []
         inner._levels = self._levels | {"node": {each.name: each.value for each in node.parameters}}
         return inner
 
-    def receiving(self, passed: dict[str, Binding]) -> "Scope":
+    def receiving(self, passed: dict[str, Binding]) -> Scope:
         self.passed = passed
         self._bound.clear()
         return self

@@ -37,7 +37,7 @@ class SparkJob:
     """Any other words of spark-submit's own."""
 
     @classmethod
-    def from_arguments(cls, words: Sequence[str]) -> "SparkJob":
+    def from_arguments(cls, words: Sequence[str]) -> SparkJob:
         """From what follows `spark-submit` on a command line."""
         rest = list(reversed(words))
         main_class, conf, options = "", {}, []

@@ -41,7 +41,7 @@ class _Encoded(Lazy[str]):
 
 
 class Task:
-    def __init__(self, job: "Job", source: Node, like: Node | None = None) -> None:
+    def __init__(self, job: Job, source: Node, like: Node | None = None) -> None:
         self.job, self.source, self.rules = job, source, job.rules
         self.scope = job.scope.of_node(like or source)
         self.node_rules = job.rules.for_node(job.source, like or source)

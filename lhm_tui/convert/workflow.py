@@ -44,7 +44,7 @@ def _convert_node(job: Job, source: Node) -> Node:
         return _by_rule(task)
     except Unsupported as error:
         return nodes.unsupported(Task(job, source), str(error))
-    except (LimitError, RefusedError):
+    except LimitError, RefusedError:
         raise
     except Exception as error:
         why = f"{type(error).__name__}: {error}"
@@ -143,7 +143,7 @@ def convert_workflow(conversion: Conversion, source: Workflow) -> Workflow:
     """One that fails keeps its place as a manual workflow of no-ops, with an error."""
     try:
         return run_job(conversion, source)[0]
-    except (LimitError, RefusedError):
+    except LimitError, RefusedError:
         raise
     except Exception as error:
         why = f"{type(error).__name__}: {error}"

@@ -37,7 +37,7 @@ def _connect(target: Target) -> httpx.AsyncClient:
         # With a transport of its own, a call that is meant for this machine is never handed to a proxy.
         direct = httpx.AsyncHTTPTransport(limits=limits) if target.is_loopback else None
         return httpx.AsyncClient(timeout=timeout, limits=limits, transport=direct)
-    except (ImportError, ValueError, httpx.InvalidURL):
+    except ImportError, ValueError, httpx.InvalidURL:
         raise InputError("the proxy in HTTPS_PROXY or ALL_PROXY cannot be used; it must be an HTTP proxy") from None
 
 

@@ -67,7 +67,7 @@ def parse_reply(response: httpx.Response) -> Json | None:
             root = parse_xml(response.content, "reply")
             return {each.tag: each.text or "" for each in root} if root.tag == "Error" else None
         body = orjson.loads(response.content)
-    except (orjson.JSONDecodeError, InputError):
+    except orjson.JSONDecodeError, InputError:
         return None
     return {key[:1].upper() + key[1:]: value for key, value in body.items()} if isinstance(body, dict) else None
 

@@ -5,14 +5,12 @@ import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
-from typing import TypeVar
 
 from lhm_tui.dataworks.failures import CallError, Cause
 from lhm_tui.dataworks.ledger import Ledger, Pending
 from lhm_tui.dataworks.shape import Grade, differences
 from lhm_tui.dataworks.workspace import Copy, Job, Workspace
 
-T = TypeVar("T")
 _ATTEMPTS = 4
 _LONGEST_POLL_GAP = 15
 _JOB_TIMEOUTS = 40
@@ -26,7 +24,7 @@ class Pace:
         self.first = min(0.7, timeout / 40)
         self._may_try = True
 
-    async def first_poll(self, poll: Callable[[], Awaitable[T]], is_over: Callable[[T], bool]) -> T:
+    async def first_poll[T](self, poll: Callable[[], Awaitable[T]], is_over: Callable[[T], bool]) -> T:
         is_trial, self._may_try = self._may_try, False
         delay = self.first * (0.7 if is_trial else 1)
         started = time.monotonic()

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar
+from typing import Any
 
 import orjson
 
@@ -10,8 +10,6 @@ from lhm_tui.dataworks.workspace import Copy
 from lhm_tui.model import Json, Lazy, Node, Workflow
 from lhm_tui.model.node_types import node_type
 from lhm_tui.package.spec import renumbered, to_spec
-
-Item = TypeVar("Item", Workflow, Node)
 
 
 def di_job(node: Node) -> Json | None:
@@ -55,7 +53,7 @@ class Outgoing:
         group = self.di_group or str(part(job, "extend").get("resourceGroup") or "") or self.group_of(node)
         return self.group_ids.get(group, group)
 
-    def _item(self, item: Item, without: Collection[str], extra: Json, **others: Any) -> Item:
+    def _item[Item: (Workflow, Node)](self, item: Item, without: Collection[str], extra: Json, **others: Any) -> Item:
         depends = tuple(each for each in item.depends if each.output not in without)
         return replace(item, owner=self.owners.get(item.owner, item.owner), depends=depends, extra=extra, **others)
 

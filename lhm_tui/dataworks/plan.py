@@ -70,12 +70,12 @@ class Plan:
     overwrite: frozenset[str] = field(default_factory=frozenset)
     keep: frozenset[str] = field(default_factory=frozenset)
 
-    def settled(self, overwrite: Collection[str] = (), keep: Collection[str] = ()) -> "Plan":
+    def settled(self, overwrite: Collection[str] = (), keep: Collection[str] = ()) -> Plan:
         """The later choice stands."""
         kept = self.keep.difference(overwrite).union(keep)
         return replace(self, overwrite=self.overwrite.union(overwrite) - kept, keep=kept)
 
-    def worked_out(self) -> "Plan":
+    def worked_out(self) -> Plan:
         """With its order and figures ready, for a thread that must not wait for them."""
         _ = self.totals, self.cost
         return self

@@ -5,7 +5,7 @@ import signal
 import threading
 from collections.abc import Awaitable, Callable, Coroutine, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from typing import Any, TypeVar
+from typing import Any
 
 from lhm_tui.dataworks import rollback
 from lhm_tui.dataworks.board import Board, Row, Status
@@ -24,7 +24,6 @@ from lhm_tui.dataworks.workspace import Workspace
 from lhm_tui.errors import LhmError, RefusedError
 from lhm_tui.model import Estate, Progress, no_progress
 
-T = TypeVar("T")
 _SETTLED = {Action.CONFLICT: Status.CONFLICT, Action.KEEP: Status.KEPT, Action.HELD: Status.HELD}
 
 
@@ -43,7 +42,7 @@ class Session:
     def close(self) -> None:
         self._runner.run(self._client.close())
 
-    def _run(self, work: Coroutine[Any, Any, T]) -> T:
+    def _run[T](self, work: Coroutine[Any, Any, T]) -> T:
         try:
             return self._runner.run(work)
         except CallError as error:

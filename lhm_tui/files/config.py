@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import pyjson5
 from pydantic import BaseModel, ValidationError
@@ -11,8 +11,6 @@ from lhm_tui.errors import InputError
 from lhm_tui.files import limits
 from lhm_tui.files.bundle import read_file
 from lhm_tui.files.documents import decode
-
-Model = TypeVar("Model", bound=BaseModel)
 
 
 def read_config(path: Path) -> dict[str, Any]:
@@ -31,7 +29,7 @@ def read_config(path: Path) -> dict[str, Any]:
     return document
 
 
-def validate(model: type[Model], document: object, where: object) -> Model:
+def validate[Model: BaseModel](model: type[Model], document: object, where: object) -> Model:
     """Names each bad key and never its value, which may be a secret."""
     try:
         return model.model_validate(document)

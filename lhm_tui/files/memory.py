@@ -14,13 +14,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from contextvars import ContextVar
 from pkgutil import resolve_name
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from lhm_tui.errors import InputError, LimitError
 from lhm_tui.files import limits
 
-T = TypeVar("T")
-Parser = Callable[[bytes, str], T]
+type Parser[T] = Callable[[bytes, str], T]
 """A function of a module. It takes a file's bytes, and how to name the file."""
 
 _SETTING = "LHM_READ_MEMORY_MIB"
@@ -75,7 +74,7 @@ def afford(needed: int, where: object) -> None:
         raise _refusal(where)
 
 
-def watched(read: Callable[[], T], where: object, files: int) -> T:
+def watched[T](read: Callable[[], T], where: object, files: int) -> T:
     """Refuses the input as soon as `read` has made the process grow past the limit."""
     import ctypes
 
@@ -96,7 +95,7 @@ def watched(read: Callable[[], T], where: object, files: int) -> T:
         finally:
             finished.set()
             watcher.join()
-    except (_Interrupt, MemoryError):
+    except _Interrupt, MemoryError:
         raise _refusal(where) from None
     finally:
         _watching.reset(token)
@@ -118,7 +117,7 @@ def serve() -> None:
     os._exit(0)  # Freeing millions of objects one by one takes as long as making them.
 
 
-def confined(parse: Parser[T], data: bytes, where: str, advice: str = "", *, wants_result: bool = True) -> T:
+def confined[T](parse: Parser[T], data: bytes, where: str, advice: str = "", *, wants_result: bool = True) -> T:
     """Runs `parse` in another process, with the memory that is left."""
     from subprocess import DEVNULL, PIPE, Popen
 
@@ -134,14 +133,14 @@ def confined(parse: Parser[T], data: bytes, where: str, advice: str = "", *, wan
                 pickle.dump((f"{parse.__module__}:{parse.__name__}", where, max(room, 0), wants_result), other.stdin)
                 other.stdin.write(data)
             answer: T | InputError = pickle.load(other.stdout)
-    except (BrokenPipeError, EOFError, pickle.UnpicklingError):
+    except BrokenPipeError, EOFError, pickle.UnpicklingError:
         raise _refusal(where, advice) from None
     if isinstance(answer, InputError):
         raise answer
     return answer
 
 
-def parsed(parse: Parser[T], data: bytes, where: str, growth: int) -> T:
+def parsed[T](parse: Parser[T], data: bytes, where: str, growth: int) -> T:
     """`growth` is the most memory that `parse` can take for a byte. If that may be too much, it is tried first."""
     if (most := len(data) * growth) > _HARMLESS_BYTES and most > _room():
         confined(parse, data, where, wants_result=False)

@@ -56,7 +56,7 @@ def _sheets(data: bytes, where: str) -> dict[str, Rows]:
 def _read(data: bytes, where: str) -> dict[str, Rows]:
     try:
         return _sheets(data, where)
-    except (LimitError, MemoryError, KeyboardInterrupt):
+    except LimitError, MemoryError, KeyboardInterrupt:
         raise
     except BaseException as error:  # Some damage makes the library panic, which is no Exception.
         if "limit exceeded" in str(error):

@@ -3,12 +3,11 @@
 import dataclasses
 import hashlib
 from collections.abc import Callable
-from typing import Any, Generic, TypeVar, cast, dataclass_transform
+from typing import Any, cast, dataclass_transform
 
 from pydantic import ConfigDict
 from pydantic.dataclasses import dataclass
 
-T = TypeVar("T")
 Json = dict[str, Any]
 
 Progress = Callable[[str, int, int], None]
@@ -23,12 +22,12 @@ _CONFIG = ConfigDict(arbitrary_types_allowed=True, coerce_numbers_to_str=True, d
 
 
 @dataclass_transform(frozen_default=True, kw_only_default=True, field_specifiers=(dataclasses.field,))
-def record(cls: type[T]) -> type[T]:
+def record[T](cls: type[T]) -> type[T]:
     """A validated, immutable type. Slots keep 100,000 nodes in a third of a BaseModel's memory."""
     return cast(type[T], dataclass(cls, config=_CONFIG, frozen=True, slots=True, kw_only=True))
 
 
-class Lazy(Generic[T]):
+class Lazy[T]:
     """A value that may stay in its package until it is needed. This one holds it; the package's subclass fetches it."""
 
     __slots__ = ("_value",)

@@ -144,7 +144,7 @@ class Workflow:
 
     raw: Json | None = None
     source_id: str = ""
-    original: "Lazy[Workflow] | None" = None
+    original: Lazy[Workflow] | None = None
     """After conversion, this workflow as it was read."""
     rewrites: tuple[Rewrite, ...] = ()
     findings: tuple[Finding, ...] = ()

@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 import orjson
 
@@ -17,7 +17,6 @@ from lhm_tui.package.spec.reading import embedded_workflow
 from lhm_tui.package.spec.shape import as_object, take_text
 from lhm_tui.package.writing import workflow_document
 
-Item = TypeVar("Item", Workflow, Node)
 _DOCUMENTED_KEYS = {"workflowName": "name", "categoryValue": "folder", "owner": "owner"}
 
 
@@ -41,7 +40,7 @@ def with_documented_keys(workflow: Workflow, document: Json, before: Json) -> Wo
     return replace(workflow, folder=workflow.folder.strip("/"))
 
 
-def _with_differences(saved: Item, written: Item, edited: Item) -> Item:
+def _with_differences[Item: (Workflow, Node)](saved: Item, written: Item, edited: Item) -> Item:
     """Spec does not hold all of a workflow, so only what the edit changed in it is taken from it."""
     names = (each.name for each in dataclasses.fields(saved) if each.name not in ("nodes", "findings"))
     return replace(saved, **{name: new for name in names if (new := getattr(edited, name)) != getattr(written, name)})

@@ -2,7 +2,7 @@
 
 from dataclasses import field, replace
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 import orjson
 from pydantic import TypeAdapter, ValidationError
@@ -14,7 +14,6 @@ from lhm_tui.files.documents import decode
 from lhm_tui.model import Estate, Lazy, Workflow, record
 
 FORMAT = 1
-T = TypeVar("T")
 
 _LAZY_PARTS: Any = {"workflow": {"original": True, "nodes": {"__all__": {"script"}}}}
 
@@ -48,7 +47,7 @@ class OriginalRecord:
 
 
 @cache
-def _adapter(kind: type[T]) -> TypeAdapter[T]:
+def _adapter[T](kind: type[T]) -> TypeAdapter[T]:
     return TypeAdapter(kind)
 
 
@@ -68,7 +67,7 @@ def dump_document(document: object, path: str) -> bytes:
         raise InputError(f"{path}: cannot be stored as JSON ({error})") from error
 
 
-def load(kind: type[T], data: bytes, where: str) -> T:
+def load[T](kind: type[T], data: bytes, where: str) -> T:
     try:
         return _adapter(kind).validate_json(data)  # type: ignore[arg-type,no-any-return]
     except ValidationError as error:
@@ -76,11 +75,11 @@ def load(kind: type[T], data: bytes, where: str) -> T:
         raise InputError(f"{where}: damaged ({' '.join(map(str, (*problem['loc'], problem['msg'])))})") from error
 
 
-def load_versioned(kind: type[T], data: bytes, where: str) -> T:
+def load_versioned[T](kind: type[T], data: bytes, where: str) -> T:
     """The format is looked at first, since a newer one may differ in any way."""
     try:
         stated = orjson.loads(data)["format"]
-    except (ValueError, TypeError, KeyError):
+    except ValueError, TypeError, KeyError:
         stated = None
     if isinstance(stated, int) and stated > FORMAT:
         raise InputError(f"{where}: written in format {stated} by a newer lhm; this one reads {FORMAT}. Upgrade lhm")
@@ -96,7 +95,7 @@ def encode_code(code: str) -> bytes:
     return code.encode("utf-8-sig" if code.startswith("\ufeff") else "utf-8", "backslashreplace")
 
 
-class Entry(Lazy[T]):
+class Entry[T](Lazy[T]):
     """A value that stays in its zip. It is read each time, so a pass over all code does not fill the memory."""
 
     __slots__ = ("name", "source")

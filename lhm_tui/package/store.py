@@ -91,6 +91,6 @@ def preview(path: Path) -> Estate | None:
             return None
         with collector_off():
             manifest = records.load(records.Manifest, data, name)
-    except (InputError, OSError, zlib.error):
+    except InputError, OSError, zlib.error:
         return None
     return manifest.estate if manifest.format == records.FORMAT else None

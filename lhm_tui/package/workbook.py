@@ -29,7 +29,7 @@ def _fitted(rows: Iterable[Sequence[Value]]) -> Iterator[Sequence[Value]]:
         yield from zip_longest(*map(_pieces, row)) if row else [()]
 
 
-def workbook_bytes(workbook: "Workbook") -> bytes:
+def workbook_bytes(workbook: Workbook) -> bytes:
     """Saved straight to a full disk, openpyxl leaves open files that print tracebacks at exit."""
     workbook.save(buffer := io.BytesIO())
     return buffer.getvalue()

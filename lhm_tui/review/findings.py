@@ -121,7 +121,7 @@ class Findings:
         for workflow_id in relinked | noted | {new.id for _, new in pairs}:
             self._gather(workflow_id)
 
-    def _tracer(self) -> "Tracer":
+    def _tracer(self) -> Tracer:
         from lhm_tui.sources.trace import Tracer
 
         self._tracing = self._tracing or Tracer(replace(self._estate, rules=self._rules))

@@ -82,7 +82,7 @@ def next_runs(review: Review, workflow: Workflow, count: int = _RUNS_SHOWN) -> l
         from lhm_tui.timing import cron
 
         return cron.next_runs(workflow.trigger, now, count)
-    except (LhmError, ValueError):
+    except LhmError, ValueError:
         return []
 
 
@@ -96,7 +96,7 @@ def value_at(value: str, at: datetime) -> str | None:
 
     try:
         result = evaluate(value, at)
-    except (LhmError, ValueError):
+    except LhmError, ValueError:
         return None
     return None if result == value else result
 

@@ -64,7 +64,7 @@ def parse_time(text: str) -> datetime:
                 f"{name}{sign}" in cleaned for name in ("GMT", "UTC") for sign in "+-"
             ):
                 return moment
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         pass
     raise InputError(f"{text} is not a time; expected one such as 2027-03-01 02:30")
 

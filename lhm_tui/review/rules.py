@@ -10,13 +10,13 @@ if TYPE_CHECKING:
     from lhm_tui.convert.rules import Rules
 
 
-def parse(document: Json | None) -> "Rules":
+def parse(document: Json | None) -> Rules:
     from lhm_tui.convert.rules import Rules
 
     return Rules.from_document(document or {})
 
 
-def with_changes(document: Json | None, changes: Iterable[Change], *, undone: bool = False) -> "Rules":
+def with_changes(document: Json | None, changes: Iterable[Change], *, undone: bool = False) -> Rules:
     """The rules with the changes that concern rules made, or taken back."""
     result = parse(document)
     for change in changes:

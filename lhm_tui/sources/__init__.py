@@ -20,9 +20,9 @@ if TYPE_CHECKING:
 class Reader(Protocol):
     """A module. One for a live server also has `recognises_config(config)` and `read_live(config, where, progress)`."""
 
-    def recognises(self, bundle: "Bundle") -> bool: ...
+    def recognises(self, bundle: Bundle) -> bool: ...
 
-    def read(self, bundle: "Bundle", progress: "Progress") -> "Estate": ...
+    def read(self, bundle: Bundle, progress: Progress) -> Estate: ...
 
 
 class Source(NamedTuple):
@@ -37,14 +37,14 @@ class Source(NamedTuple):
     def reader(self) -> Reader:
         return cast(Reader, import_module(f"{self.package}.reader"))
 
-    def read(self, bundle: "Bundle", progress: "Progress") -> "Estate":
+    def read(self, bundle: Bundle, progress: Progress) -> Estate:
         from lhm_tui.files import memory
 
         reader = self.reader
         return memory.watched(lambda: reader.read(bundle, progress), bundle.path, len(bundle.names))
 
     @property
-    def converter(self) -> "Converter":
+    def converter(self) -> Converter:
         return cast("Converter", import_module(f"{self.package}.converter").CONVERTER)
 
 
@@ -60,13 +60,13 @@ SOURCES = {
 _PLUGIN_ENDINGS = {"reader": r"(?:-reader)?", "converter": r"(?:(?:-dw)?-conver?ter)?"}
 
 
-def _entry_points(group: str) -> list["EntryPoint"]:
+def _entry_points(group: str) -> list[EntryPoint]:
     from importlib.metadata import entry_points
 
     return sorted(entry_points(group=group), key=lambda each: each.name)
 
 
-def _load(entry: "EntryPoint") -> object:
+def _load(entry: EntryPoint) -> object:
     try:
         return entry.load()
     except Exception as error:
@@ -80,7 +80,7 @@ def all_sources() -> dict[str, Source]:
 
 
 @cache
-def node_rules() -> list["NodeRule"]:
+def node_rules() -> list[NodeRule]:
     """A site's functions under `lhm_tui.node_rules`. Each gets a Task, and returns its Node or None to pass."""
     return [cast("NodeRule", _load(each)) for each in _entry_points("lhm_tui.node_rules")]
 

@@ -7,7 +7,6 @@ that does not have its own value for that field.
 
 from collections.abc import Iterable, Sequence
 from dataclasses import fields, replace
-from typing import TypeVar
 
 import orjson
 
@@ -18,10 +17,9 @@ MOST_INSTANCES = 10_000
 """Of one definition. Calls within calls multiply, so that a few small files could ask for any number."""
 
 _KEY = "instances"
-_Item = TypeVar("_Item", Workflow, Node)
 
 
-def _difference(shown: _Item, instance: _Item) -> Json:
+def _difference[Item: (Workflow, Node)](shown: Item, instance: Item) -> Json:
     differing = {
         each.name: getattr(instance, each.name)
         for each in fields(shown)
@@ -31,7 +29,7 @@ def _difference(shown: _Item, instance: _Item) -> Json:
     return plain
 
 
-def _changed(item: _Item, difference: Json) -> _Item:
+def _changed[Item: (Workflow, Node)](item: Item, difference: Json) -> Item:
     if "script" in difference:
         difference = difference | {"script": Lazy(difference["script"])}
     return replace(item, **difference) if difference else item

@@ -99,7 +99,7 @@ def is_ours(estate: Estate) -> bool:
     return estate.engine in all_sources()
 
 
-def conversion_of(estate: Estate, rules: "Rules") -> "Conversion":
+def conversion_of(estate: Estate, rules: Rules) -> Conversion:
     from lhm_tui.convert.conversion import Conversion
 
     if not is_ours(estate):
@@ -119,16 +119,14 @@ def unfolded(estate: Estate) -> Estate:
     return converter.unfold(estate, converter) if converter.unfold else unfold(estate)
 
 
-def convert_all(conversion: "Conversion", progress: Progress = no_progress) -> Iterator[Workflow]:
+def convert_all(conversion: Conversion, progress: Progress = no_progress) -> Iterator[Workflow]:
     from lhm_tui.convert.workflow import convert_workflow
 
     for workflow in _counted(conversion.workflows.values(), "Converting", progress):
         yield convert_workflow(conversion, workflow)
 
 
-def convert_estate(
-    estate: Estate, rules: "Rules", progress: Progress = no_progress, plugin: str | None = None
-) -> Estate:
+def convert_estate(estate: Estate, rules: Rules, progress: Progress = no_progress, plugin: str | None = None) -> Estate:
     if estate.stage is not Stage.READ:
         raise InputError(f"{estate.name}: already {estate.stage}; convert its ReaderOutput, or edit its rules in lhm")
     estate = unfolded(estate)
@@ -145,7 +143,7 @@ def convert_estate(
     )
 
 
-def reconvert(estate: Estate, rules: "Rules", ids: Iterable[str]) -> dict[str, Workflow]:
+def reconvert(estate: Estate, rules: Rules, ids: Iterable[str]) -> dict[str, Workflow]:
     """Afresh from the originals, so without the edits made since, except for the blacklist."""
     from lhm_tui.convert.workflow import convert_workflow
 
@@ -172,7 +170,7 @@ def source_cron_problem(engine: str, text: str) -> str | None:
 
 
 def source_next_runs(
-    engine: str, source_workflow: Workflow, after: datetime, count: int, rules: "Rules | None" = None
+    engine: str, source_workflow: Workflow, after: datetime, count: int, rules: Rules | None = None
 ) -> list[datetime]:
     from lhm_tui.convert.rules import Rules
     from lhm_tui.timing.zones import ScheduleError

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
-from typing import TypeVar
 
 from lhm_tui.errors import LhmError
 from lhm_tui.tables import engines
@@ -20,8 +19,6 @@ from lhm_tui.tables.scope import Scope
 from lhm_tui.tables.shapes import StoppedError
 from lhm_tui.tables.store import Store
 
-T = TypeVar("T")
-R = TypeVar("R")
 _SECONDS_BETWEEN_LOOKS = 0.25
 
 
@@ -44,7 +41,7 @@ class Job:
     def has_trouble(self) -> bool:
         return any(item.status.is_trouble for item in self.recorder.items)
 
-    def each(self, step: str, work: Callable[[T], R], things: Sequence[T]) -> list[R]:
+    def each[T, R](self, step: str, work: Callable[[T], R], things: Sequence[T]) -> list[R]:
         """Does them as many at a time as the scenario allows. An interrupt cancels what is under way."""
         busy: set[int] = set()
 
@@ -100,7 +97,7 @@ def start(
                 recorder.add(scope.missing)
                 job = Job(scenario, request, engine, scope, store, Ledger(store), recorder, earlier, note, progress)
                 yield job
-        except (KeyboardInterrupt, StoppedError):
+        except KeyboardInterrupt, StoppedError:
             recorder.end("stopped", tally(recorder.items))
             raise StoppedError(f"stopped; run `lhm tables {request.command}` again to go on") from None
         except LhmError as error:

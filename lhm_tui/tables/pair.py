@@ -33,7 +33,7 @@ class Pair(NamedTuple):
             else []
         )
 
-    def onto(self, target: Table) -> "Pair":
+    def onto(self, target: Table) -> Pair:
         return self._replace(target=replace(self.source, table=target))
 
 

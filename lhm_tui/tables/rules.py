@@ -38,7 +38,7 @@ class Mode(StrEnum):
     CUSTOM = "custom"
 
     @classmethod
-    def _missing_(cls, value: object) -> "Mode | None":
+    def _missing_(cls, value: object) -> Mode | None:
         name = header_key(str(value)).removesuffix("content")
         name = {"checksum": "weak", "metric": "metrics", "null": "nulls", "customsql": "custom"}.get(name, name)
         return next((mode for mode in cls if mode == name), None)
@@ -49,7 +49,7 @@ class Tolerance(NamedTuple):
     is_percent: bool = False
 
     @classmethod
-    def parse(cls, value: object) -> "Tolerance":
+    def parse(cls, value: object) -> Tolerance:
         found = re.fullmatch(r"(\d*\.?\d+(?:e[-+]?\d{1,3})?) *(%?)", str(value).strip().lower())
         if not found:
             raise ValueError('expected an amount such as 5, or a share such as "0.1%"')
@@ -140,7 +140,7 @@ class Verification(Section):
             whole.insert(0, Rule.model_construct(mode=self.mode, tolerance=self.tolerance))
         return [*(Check(rule, rest) for rule in whole), *by_type]
 
-    def only(self, mode: Mode) -> "Verification":
+    def only(self, mode: Mode) -> Verification:
         """This mode for every table, with those of the rules that are in it."""
         rules = tuple(rule for rule in self.rules if rule.mode is mode)
         tolerance = self.tolerance if mode is self.mode else EXACT

@@ -57,7 +57,7 @@ class Scenario(Section):
     _path: Path = PrivateAttr()
 
     @classmethod
-    def load(cls, path: Path) -> "Scenario":
+    def load(cls, path: Path) -> Scenario:
         scenario = validate(cls, read_config(path), path)
         scenario._path = path
         return scenario

@@ -75,7 +75,7 @@ class Selection:
             if moment.tzinfo is None:
                 moment = moment.replace(tzinfo=UTC if column.type == self._view.engine.instant_type else window.zone)
             return moment.timestamp(), moment.timestamp()
-        except (ValueError, OverflowError):
+        except ValueError, OverflowError:
             raise TableError(f"the time column {column.name} holds '{text}', which is not a date or time") from None
 
     def _listed(self, keys: Collection[Key]) -> set[Key]:

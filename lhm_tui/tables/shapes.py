@@ -78,11 +78,11 @@ class Fingerprint(NamedTuple):
     checksum: int = 0
 
     @classmethod
-    def total(cls, parts: Iterable["Fingerprint"]) -> "Fingerprint":
+    def total(cls, parts: Iterable[Fingerprint]) -> Fingerprint:
         return cls(*map(sum, zip(*parts, strict=True)))
 
     @classmethod
-    def parse(cls, text: str) -> "Fingerprint":
+    def parse(cls, text: str) -> Fingerprint:
         return cls(*map(int, text.split(":")))
 
     def __str__(self) -> str:
@@ -118,7 +118,7 @@ def label(columns: Sequence[Column], key: Key) -> str:
             value = "..".join(map(str, bounds(column.range_bits, value)))
         return f"{column.name} is null" if value is None else f"{column.name}={value}"
 
-    return "/".join(map(level, columns, key))
+    return "/".join(map(level, columns, key, strict=False))
 
 
 def in_order(keys: Iterable[Key]) -> list[Key]:

@@ -16,7 +16,7 @@ class Snapshot(NamedTuple):
     columns: list[list[str]]
     parts: dict[Key, Part]
 
-    def changes(self, earlier: "Snapshot") -> tuple[list[Key], list[Key], list[Key]]:
+    def changes(self, earlier: Snapshot) -> tuple[list[Key], list[Key], list[Key]]:
         """The partitions that are new, changed and gone."""
         old = earlier.parts
         return (

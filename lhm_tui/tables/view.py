@@ -4,7 +4,6 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
 from sqlglot import exp
 
@@ -16,10 +15,9 @@ from lhm_tui.tables.types import Kind, shape_of
 
 MAX_PARTITIONS = 100_000
 KEYS_PER_STATEMENT = 500
-T = TypeVar("T")
 
 
-def chunks(items: Sequence[T], size: int = KEYS_PER_STATEMENT) -> Iterator[Sequence[T]]:
+def chunks[T](items: Sequence[T], size: int = KEYS_PER_STATEMENT) -> Iterator[Sequence[T]]:
     return (items[start : start + size] for start in range(0, len(items), size))
 
 
@@ -40,7 +38,7 @@ class View:
     def is_split_by_range(self) -> bool:
         return any(column.range_bits is not None for column in self.by)
 
-    def of(self, columns: Sequence[Column]) -> "View":
+    def of(self, columns: Sequence[Column]) -> View:
         return replace(self, columns=tuple(columns))
 
     def label(self, key: Key) -> str:

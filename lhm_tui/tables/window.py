@@ -32,7 +32,7 @@ def _checked_range(text: str) -> str:
 def _checked_zone(name: str) -> str:
     try:
         return ZoneInfo(name).key
-    except (LookupError, ValueError, OSError):
+    except LookupError, ValueError, OSError:
         raise ValueError("expected a time zone such as Asia/Shanghai") from None
 
 

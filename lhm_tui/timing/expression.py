@@ -103,43 +103,43 @@ class Time:
     clock: bool = False
     """Counts from when the run really starts, which no DataWorks parameter knows."""
 
-    def _then(self, step: Step) -> "Time":
+    def _then(self, step: Step) -> Time:
         return Time((*self.steps, step), self.clock)
 
-    def shift(self, amount: int, unit: Unit, *, wall: bool = False) -> "Time":
+    def shift(self, amount: int, unit: Unit, *, wall: bool = False) -> Time:
         return self._then(Shift(amount, unit, wall)) if amount else self
 
-    def start_of(self, unit: Unit, week_start: int = 1) -> "Time":
+    def start_of(self, unit: Unit, week_start: int = 1) -> Time:
         return self._then(Edge(unit, week_start, last=False))
 
-    def end_of(self, unit: Unit, week_start: int = 1) -> "Time":
+    def end_of(self, unit: Unit, week_start: int = 1) -> Time:
         return self._then(Edge(unit, week_start, last=True))
 
-    def set(self, **values: int) -> "Time":
+    def set(self, **values: int) -> Time:
         return self._then(Set(tuple(values.items())))
 
-    def in_zone(self, name: str) -> "Time":
+    def in_zone(self, name: str) -> Time:
         try:
             return self._then(InZone(zone_name(name)))
         except ScheduleError as error:
             raise ExpressionError(str(error)) from error
 
-    def tick(self, number: int, of: Schedule | None = None) -> "Time":
+    def tick(self, number: int, of: Schedule | None = None) -> Time:
         """The run `number` away from the latest at or before this time, of the job's own schedule unless told."""
         return self._then(Tick(number, of))
 
-    def java(self, pattern: str) -> "Formatted":
+    def java(self, pattern: str) -> Formatted:
         return Formatted(self, java_pattern(pattern))
 
-    def strftime(self, pattern: str) -> "Formatted":
+    def strftime(self, pattern: str) -> Formatted:
         return Formatted(self, strftime_pattern(pattern))
 
-    def field(self, name: str, width: int = 1) -> "Formatted":
+    def field(self, name: str, width: int = 1) -> Formatted:
         if name not in NUMBERS:
             raise ExpressionError(f"a time has no {name}")
         return Formatted(self, (Field(name, width),))
 
-    def epoch(self, *, millis: bool = False) -> "Formatted":
+    def epoch(self, *, millis: bool = False) -> Formatted:
         return self.field("epoch_millis" if millis else "epoch")
 
     def at(self, run: datetime, schedule: Schedule) -> datetime:
@@ -170,7 +170,7 @@ class Computed:
     """A function of the text of other values."""
 
     function: Callable[..., str]
-    arguments: tuple["Value", ...]
+    arguments: tuple[Value, ...]
 
 
 @dataclass(frozen=True, slots=True)

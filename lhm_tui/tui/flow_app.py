@@ -10,7 +10,7 @@ import threading
 import traceback
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from typing import Concatenate, ParamSpec, TypeVar, cast
+from typing import Concatenate, cast
 
 from rich.text import Text
 from textual import events
@@ -23,14 +23,11 @@ from lhm_tui.model import Progress
 from lhm_tui.tui.dialogs.base import Dialog
 from lhm_tui.tui.spans import PLAIN
 
-T = TypeVar("T")
-Owner = TypeVar("Owner", bound=DOMNode)
-Arguments = ParamSpec("Arguments")
 _PROGRESS_SECONDS = 0.25
 _QUIT_KEYS = ("ctrl+c", "ctrl+q")
 
 
-def flow(
+def flow[Owner: DOMNode, **Arguments](
     action: Callable[Concatenate[Owner, Arguments], Awaitable[None]],
 ) -> Callable[Concatenate[Owner, Arguments], None]:
     """Makes an action that may await `app.dialog` and `app.work`. An LhmError from it is shown in a dialog."""
@@ -139,7 +136,7 @@ class FlowApp(App[None]):
 
         await self.dialog(Tell(title, message))
 
-    async def dialog(self, dialog: Dialog[T]) -> T | None:
+    async def dialog[T](self, dialog: Dialog[T]) -> T | None:
         """Only within a flow."""
         answer: asyncio.Future[T | None] = asyncio.get_running_loop().create_future()
 
@@ -152,7 +149,7 @@ class FlowApp(App[None]):
         self._count_flow(-1)
         return await answer
 
-    async def work(self, label: str, job: Callable[[Progress], T], *, in_background: bool = False) -> T:
+    async def work[T](self, label: str, job: Callable[[Progress], T], *, in_background: bool = False) -> T:
         """Runs a job in a thread, with its progress in the status line. Only within a flow.
 
         Keys wait for it. In the background they go on, except those that start another flow, so nothing is edited
@@ -167,7 +164,7 @@ class FlowApp(App[None]):
             finally:
                 self._count_flow(+1)
 
-    async def _in_thread(self, label: str, job: Callable[[Progress], T]) -> T:
+    async def _in_thread[T](self, label: str, job: Callable[[Progress], T]) -> T:
         loop = asyncio.get_running_loop()
         result: asyncio.Future[T] = loop.create_future()
         status = [f"{label}..."]

@@ -34,7 +34,7 @@ def extension_of(type_name: str) -> str:
 
 
 @cache
-def lexer_for(extension: str) -> "Lexer":
+def lexer_for(extension: str) -> Lexer:
     from pygments.lexers import get_lexer_by_name
 
     return get_lexer_by_name(_LEXERS.get(extension, "text"))

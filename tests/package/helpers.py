@@ -1,7 +1,7 @@
 import dataclasses
 import shutil
-import subprocess
 import struct
+import subprocess
 import zipfile
 import zlib
 from pathlib import Path

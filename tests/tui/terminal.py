@@ -31,7 +31,7 @@ class Terminal:
         """What arrives next, within that time."""
         try:
             data = self.child.read_nonblocking(1 << 16, seconds)
-        except (pexpect.TIMEOUT, pexpect.EOF):
+        except pexpect.TIMEOUT, pexpect.EOF:
             return b""
         self.received += data
         self._stream.feed(data)

@@ -48,7 +48,7 @@ def _analyse_chunk(jobs: Sequence[Job], table_map: TableMap | None = None) -> li
     return [found[job] for job in jobs]
 
 
-def analyse_each(jobs: Iterable[Job], table_map: TableMap) -> Generator[Analysis, None, None]:
+def analyse_each(jobs: Iterable[Job], table_map: TableMap) -> Generator[Analysis]:
     """In order, and a little behind `jobs`: making them and using the answers both overlap with the analysis."""
     stream = iter(jobs)
     chunks = iter(lambda: list(islice(stream, _CHUNK)), [])

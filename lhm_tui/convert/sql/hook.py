@@ -54,7 +54,7 @@ def _annotated(workflow: Workflow, jobs: Mapping[str, Job | None], analyses: Map
     return replace(workflow, nodes=tuple(nodes), findings=tuple(found))
 
 
-def annotate(workflows: Iterable[Workflow], only: Container[str] | None = None) -> Generator[Workflow, None, None]:
+def annotate(workflows: Iterable[Workflow], only: Container[str] | None = None) -> Generator[Workflow]:
     """The workflows with the reads, writes and SQL findings of every node, or `only` of the nodes with these ids."""
     ahead, behind = tee(
         (each, {node.id: job_of(node) for node in each.nodes if only is None or node.id in only}) for each in workflows

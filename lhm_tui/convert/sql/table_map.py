@@ -57,7 +57,7 @@ class TableMap:
             self._add(source, target)
 
     @classmethod
-    def load(cls, path: Path) -> "TableMap":
+    def load(cls, path: Path) -> TableMap:
         table_map = cls()
         for line, cells in _table_in(path).records():
             row = trimmed(cells, f"{path}, line {line}")

@@ -34,7 +34,7 @@ class Pipelines:
     def create(self, object_ids: str, description: str, auto: bool) -> Json:
         try:
             workflow = str(orjson.loads(object_ids)[0])
-        except (ValueError, LookupError, TypeError):
+        except ValueError, LookupError, TypeError:
             raise ApiError(400, "InvalidParameter", "ObjectIds is a JSON array.") from None
         if workflow not in self._store.records:
             raise ApiError(400, "5801489541076353033", "There is nothing to deploy under that id.")

@@ -33,7 +33,7 @@ class Call(NamedTuple):
 
 
 class _Handler(BaseHTTPRequestHandler):
-    server: "Sandbox"
+    server: Sandbox
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
     timeout = _LONGEST_SILENCE

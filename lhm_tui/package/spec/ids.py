@@ -3,11 +3,9 @@
 import re
 from collections.abc import Container, Mapping
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 from lhm_tui.model import Lazy, Node, Workflow, stable_id
-
-Item = TypeVar("Item", Workflow, Node)
 
 _ID_KEYS = frozenset({"nodeId", "output", "data", "uuid"})
 _TYPES_WITH_IDS_IN_CODE = frozenset({"CONTROLLER_JOIN", "PARAM_HUB"})
@@ -32,7 +30,7 @@ def _followed(value: Any, ids: Mapping[str, str], key: str = "") -> Any:
     return ids.get(str(value), value) if key in _ID_KEYS else value
 
 
-def _item(item: Item, ids: Mapping[str, str], **others: Any) -> Item:
+def _item[Item: (Workflow, Node)](item: Item, ids: Mapping[str, str], **others: Any) -> Item:
     parameters = (
         replace(
             each,

@@ -42,7 +42,7 @@ def _edited_value(rewrite: Rewrite, edits: list[Change]) -> tuple[str, str] | No
 
 
 def _moved_values(
-    tracer: "Callable[[], Tracer]", workflow: Workflow, stored: list[Finding], changes: Changes
+    tracer: Callable[[], Tracer], workflow: Workflow, stored: list[Finding], changes: Changes
 ) -> Iterator[Finding]:
     """A typed value is held against the source. After a new cron all are, as some were exact only at the old times."""
     is_rescheduled = (workflow.id, "", "cron") in changes
@@ -98,7 +98,7 @@ def _broken_code(node: Node, retyped: Change | None, recoded: Change | None) -> 
 
 
 def after_edits(
-    tracer: "Callable[[], Tracer]", workflow: Workflow, stored: list[Finding], changes: Changes
+    tracer: Callable[[], Tracer], workflow: Workflow, stored: list[Finding], changes: Changes
 ) -> list[Finding]:
     found = []
     for each in stored:

@@ -97,7 +97,7 @@ class Waiting:
         return [link for each in self._workflows for link in self._links.upstream(each)]
 
     @cached_property
-    def _finished_by(self) -> "_Closure":
+    def _finished_by(self) -> _Closure:
         """Which workflows have wholly finished once another has. It settles most pairs that do wait."""
         whole = (link for link in self._all_links if self._is_whole(link.upstream, link.reference.output))
         edges = [(link.upstream, link.reference.workflow) for link in whole]
@@ -107,7 +107,7 @@ class Waiting:
         return output == workflow_id or output in self._workflows[workflow_id].outputs
 
     @cached_property
-    def _tied_to(self) -> "_Closure":
+    def _tied_to(self) -> _Closure:
         """Which workflows another waits for any part of. It rules out most pairs that do not.
 
         A caller and its sub-workflow each precede part of the other, so they count as one.

@@ -47,7 +47,7 @@ class Delta(NamedTuple):
     fixed: tuple[tuple[str, int], ...] = ()
     """What a relativedelta sets outright."""
 
-    def __neg__(self) -> "Delta":
+    def __neg__(self) -> Delta:
         return Delta(tuple((-amount, unit) for amount, unit in self.steps), self.fixed)
 
 
@@ -65,7 +65,7 @@ class Runs(NamedTuple):
     by_assets: bool
 
     @classmethod
-    def of(cls, raw: Json, schedule: Schedule) -> "Runs":
+    def of(cls, raw: Json, schedule: Schedule) -> Runs:
         given = raw.get("covers") or {}
         covers = delta(**given) if isinstance(given, dict) else delta(seconds=given)
         lag, midnight = bool(raw.get("lag")), bool(raw.get("midnight"))

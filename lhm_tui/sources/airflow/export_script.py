@@ -8,9 +8,6 @@ It imports the DAG files, as the scheduler does, and runs no task. It asks Airfl
 reads no Connection or Variable itself, but the output holds whatever the DAG files spell out, so only you can read it.
 """
 
-# These rules ask for what Python 3.6 lacks.
-# ruff: noqa: B905, UP033
-
 import argparse
 import ast
 import builtins

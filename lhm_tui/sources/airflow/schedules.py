@@ -56,7 +56,7 @@ def _moment(text: str | None, trigger: Trigger, place: Schedule) -> datetime | N
     return moment and place.local(moment if trigger.timezone else moment.replace(tzinfo=UTC))
 
 
-def schedule(workflow: Workflow, rules: "Rules") -> Schedule | None:
+def schedule(workflow: Workflow, rules: Rules) -> Schedule | None:
     trigger = workflow.trigger
     if not (trigger and trigger.cron and trigger.type == "Scheduler"):
         return None
@@ -65,7 +65,7 @@ def schedule(workflow: Workflow, rules: "Rules") -> Schedule | None:
     return replace(place, rule=rule_of(trigger.cron, start and start.replace(tzinfo=None)))
 
 
-def _check_anchor(job: "Job", rule: Every, start: datetime) -> None:
+def _check_anchor(job: Job, rule: Every, start: datetime) -> None:
     """Without catchup, an interval counts from when the DAG was switched on, or in later 2.x from 1970."""
     raw = job.source.raw or {}
     catchup = raw.get("catchup")
@@ -77,7 +77,7 @@ def _check_anchor(job: "Job", rule: Every, start: datetime) -> None:
     job.report("airflow-schedule-doubt", message, subject="catchup", field="cron", severity=severity)
 
 
-def _check_zone(job: "Job", start: datetime | None) -> None:
+def _check_zone(job: Job, start: datetime | None) -> None:
     # A start_date is nearly always a midnight, and is exported in UTC.
     looks_utc = start is not None and start.timestamp() % DAY == 0
     message = "the export names no time zone, so Airflow's default, UTC, is assumed"
@@ -87,7 +87,7 @@ def _check_zone(job: "Job", start: datetime | None) -> None:
     )
 
 
-def with_run_times(job: "Job") -> Workflow:
+def with_run_times(job: Job) -> Workflow:
     """Airflow's start and end bound the logical date. DataWorks' bound the time of the run, an interval later."""
     workflow, trigger = job.source, job.source.trigger
     own = job.schedule_of(workflow)

@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable
 from posixpath import commonpath
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import orjson
 import pyjson5
@@ -17,7 +17,6 @@ from lhm_tui.model import Asset, Finding, Json, Progress, Severity, finding
 from lhm_tui.sources.dataarts.redact import redacted
 from lhm_tui.sources.dataarts.spelling import as_text, flag, listed, pairs, section
 
-T = TypeVar("T")
 SHAPE_FAULTS = (ValueError, TypeError, KeyError, AttributeError)
 """What reading JSON of another shape than expected raises."""
 
@@ -73,7 +72,7 @@ def problem_of(file: str, error: Exception, bundle: Bundle) -> str:
     return f"{file}: {error if type(error) is ValueError else 'it does not have the shape of a DataArts file'}"
 
 
-def nearest(candidates: list[T], file: str) -> list[T]:
+def nearest[T](candidates: list[T], file: str) -> list[T]:
     """A batch export gives each job its own copy of a script. More than one result means that they differ."""
     if len(candidates) < 2:
         return candidates
@@ -91,7 +90,7 @@ def _extended(values: Json) -> Json:
     for spelling in (packed.translate(_SWAP_J_AND_L), packed):
         try:
             return dict(orjson.loads(base64.b64decode(spelling)))
-        except (ValueError, TypeError):
+        except ValueError, TypeError:
             continue
     return {"extendedFields": packed}
 

@@ -205,7 +205,7 @@ def parse(text: str, notation: str = "el") -> Any:
     except UnexpectedInput as error:
         rest = text[error.pos_in_stream or 0 :][:20] if getattr(error, "token", True) else ""
         raise NoValue(f"it cannot be read from {rest!r} on" if rest else "it ends too early") from None
-    except (ValueError, ZeroDivisionError):
+    except ValueError, ZeroDivisionError:
         raise NoValue("it holds an impossible date or offset") from None
     if any(depth > _MAX_DEPTH for _, depth in calls(tree)):
         raise NoValue(f"it is nested more than {_MAX_DEPTH} deep")

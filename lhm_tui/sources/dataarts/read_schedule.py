@@ -41,7 +41,7 @@ def _wall_time(value: Any, zone_spelling: str) -> str | None:
             # A zone that cannot be read is the schedule's finding, not this one's.
             with suppress(ScheduleError):
                 moment = moment.astimezone(zone(zone_spelling))
-    except (ValueError, OverflowError, OSError):
+    except ValueError, OverflowError, OSError:
         raise ValueError(f"the schedule's time {text} is not like 2018-10-22T23:59:59+08") from None
     return f"{moment:%Y-%m-%d %H:%M:%S}"
 

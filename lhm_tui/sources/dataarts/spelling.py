@@ -65,7 +65,7 @@ def whole(value: Any, what: str) -> int | None:
         return None
     try:
         return int(float(value))
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         raise ValueError(f"{what} is {value!r}, which is not a number") from None
 
 

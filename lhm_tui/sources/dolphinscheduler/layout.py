@@ -1,6 +1,6 @@
 """An exported workflow in one shape. Each attribute lists where the versions keep it, newest first."""
 
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from pydantic import (
     AliasChoices,
@@ -17,7 +17,6 @@ from lhm_tui.errors import InputError, LimitError
 from lhm_tui.files.documents import parse_json
 from lhm_tui.model import Json
 
-T = TypeVar("T")
 DEFINITION_KEYS = ("workflowDefinition", "processDefinition", "processDefinitionJson")
 """An export's entry has one of these."""
 
@@ -37,7 +36,7 @@ def at(*places: str, **options: Any) -> Any:
     return Field(validation_alias=AliasChoices(*(AliasPath(*place.split(".")) for place in places)), **options)
 
 
-Packed = Annotated[T, BeforeValidator(unpacked)]
+type Packed[T] = Annotated[T, BeforeValidator(unpacked)]
 Keyword = Annotated[str, StringConstraints(strip_whitespace=True, to_upper=True)]
 
 

@@ -44,7 +44,7 @@ def to_python(task: Task, condition: str) -> str | None:
             python += _WORDS.get(found[4], found[4]) if found[4] else _comparison(task, found[1], found[2], found[3])
             end = found.end()
         ast.parse(python, mode="eval")
-    except (ValueError, SyntaxError, RecursionError):
+    except ValueError, SyntaxError, RecursionError:
         return None
     return python if end == len(condition) else None
 

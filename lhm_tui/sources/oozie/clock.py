@@ -20,7 +20,7 @@ def parse_date(text: str) -> datetime:
         year, month, day, hour, minute = map(int, found.groups()[:5])
         try:
             return datetime(year, month, day, tzinfo=zone(found[6])) + timedelta(hours=hour, minutes=minute)
-        except (ValueError, OverflowError):
+        except ValueError, OverflowError:
             pass
     raise ScheduleError(f"{text or 'nothing'} is not a date such as 2024-03-15T02:30Z")
 

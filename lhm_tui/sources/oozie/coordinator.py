@@ -103,7 +103,7 @@ def _clock(frequency: str, start: str, timezone: str) -> Clock:
         clock = clock._replace(processing_zone=str(parse_date(start).tzinfo))
         clock = clock._replace(schedule=schedule_from(frequency, start, timezone))
         return clock._replace(timezone=zone_name(timezone))
-    except (ScheduleError, OverflowError):
+    except ScheduleError, OverflowError:
         return clock
 
 

@@ -21,7 +21,7 @@ class Call:
     """A function or an operator. `concat` takes any number of arguments here."""
 
     function: str
-    arguments: tuple["Term", ...] = ()
+    arguments: tuple[Term, ...] = ()
 
 
 Constant = str | int | float | bool | None

@@ -115,7 +115,7 @@ class _Reading:
         definition = self.definitions[run.place.file]
         try:
             paths = [definition.scope(run, "").text(call.findtext("app-path")) for call in definition.calls.values()]
-        except (InputError, RecursionError):
+        except InputError, RecursionError:
             return set()
         return {place.file for path in paths if (place := self._library.find(path, run.place, WORKFLOW))}
 

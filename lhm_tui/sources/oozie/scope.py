@@ -109,7 +109,7 @@ class Scope:
         if function and all(map(el.is_constant, arguments)):
             try:
                 return function(*arguments)
-            except (ValueError, TypeError, LookupError, ArithmeticError, AttributeError, re.error):
+            except ValueError, TypeError, LookupError, ArithmeticError, AttributeError, re.error:
                 pass
         return Call(term.function, arguments)
 

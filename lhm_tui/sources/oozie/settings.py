@@ -27,7 +27,7 @@ class Action:
         self.body = body
 
     @classmethod
-    def of(cls, node: Node) -> "Action":
+    def of(cls, node: Node) -> Action:
         try:
             return cls(_parsed((node.raw or {}).get("xml", node.code)))
         except InputError as error:

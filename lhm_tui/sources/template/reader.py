@@ -4,7 +4,7 @@ import posixpath
 from dataclasses import dataclass, field, replace
 
 from lhm_tui.errors import InputError, LimitError
-from lhm_tui.fields import Item, field_of
+from lhm_tui.fields import field_of
 from lhm_tui.files.bundle import Bundle
 from lhm_tui.files.sheets import cell_problem
 from lhm_tui.model import (
@@ -70,7 +70,7 @@ class _Draft:
             if problem := cell_problem(cell):
                 self.fault(row, f"{cell}: {problem}")
 
-    def filled(self, item: Item, row: Row) -> Item:
+    def filled[Item: (Workflow, Node)](self, item: Item, row: Row) -> Item:
         for key in ("parameters", *_FIELDS[type(item)]):
             if text := row.get(key):
                 editable = field_of(item, key)

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 _ENGINES = {"duckdb": ("duckdb", "tables", "duck"), "spark": ("pyspark", "spark", "spark")}
 
 
-def connect(scenario: Scenario, *, writable: bool) -> "Engine":
+def connect(scenario: Scenario, *, writable: bool) -> Engine:
     library, extra, module = _ENGINES[scenario.engine]
     if util.find_spec(library) is None:
         raise InputError(

@@ -87,11 +87,11 @@ class Engine(ABC):
     def add_columns(self, table: Table, columns: Sequence[Column]) -> Table: ...
 
     @abstractmethod
-    def replace(self, source: "View", target: "View", rows: Mapping[Key, int]) -> None:
+    def replace(self, source: View, target: View, rows: Mapping[Key, int]) -> None:
         """Makes these partitions of the target hold the source's rows, of which each has the given number."""
 
     @abstractmethod
-    def remove(self, target: "View", keys: Sequence[Key]) -> None: ...
+    def remove(self, target: View, keys: Sequence[Key]) -> None: ...
 
     @abstractmethod
     def comparable(self, value: Sql, type_name: str) -> Sql:

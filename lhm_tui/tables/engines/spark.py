@@ -199,7 +199,7 @@ def _column(field: Any, row: Row) -> Column:
 def _created(details: Mapping[str, Any]) -> float | None:
     try:
         return datetime.fromisoformat(details["created_time"]).timestamp()
-    except (KeyError, ValueError):
+    except KeyError, ValueError:
         return None
 
 

@@ -1,7 +1,7 @@
 """The frame that every dialog shares."""
 
 from collections.abc import Callable, Iterable
-from typing import ClassVar, TypeVar
+from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.await_complete import AwaitComplete
@@ -15,12 +15,11 @@ from lhm_tui.tui.spans import Line, literal, wrap
 from lhm_tui.tui.widgets.bar import Bar
 from lhm_tui.tui.widgets.text_view import TextView
 
-Result = TypeVar("Result")
 WIDTH = 100
 _FRAME_WIDTH = 4
 
 
-class Dialog(ModalScreen[Result | None]):
+class Dialog[Result](ModalScreen[Result | None]):
     """Its result is None when it is cancelled. With the class `full` it takes the whole screen."""
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "cancel", "cancel", key_display="esc")]

@@ -1,7 +1,7 @@
 """Picks one of a few answers by its key, or one of many by typing part of it."""
 
 from collections.abc import Iterable, Sequence
-from typing import ClassVar, Generic, NamedTuple, TypeVar
+from typing import ClassVar, NamedTuple
 
 from textual import events
 from textual.binding import Binding, BindingType
@@ -12,10 +12,8 @@ from lhm_tui.tui.spans import BLANK, BOLD, DIM, FILL, PLAIN, Line
 from lhm_tui.tui.widgets.line_input import LineInput
 from lhm_tui.tui.widgets.line_list import LineList
 
-Value = TypeVar("Value")
 
-
-class Option(NamedTuple, Generic[Value]):
+class Option[Value](NamedTuple):
     value: Value | None
     label: str
     key: str = ""
@@ -25,7 +23,7 @@ class Option(NamedTuple, Generic[Value]):
 CANCEL = "Cancel"
 
 
-class _Options(Dialog[Value]):
+class _Options[Value](Dialog[Value]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "answer", "choose", key_display="enter", priority=True)]
 
     def __init__(self, title: str, options: Sequence[Option[Value]]) -> None:
@@ -43,7 +41,7 @@ class _Options(Dialog[Value]):
             self.dismiss(self._list.current.value)
 
 
-class Choose(_Options[Value]):
+class Choose[Value](_Options[Value]):
     """The cursor starts on Cancel, so that a doubled key or Enter does nothing."""
 
     AUTO_FOCUS = "LineList"
@@ -68,7 +66,7 @@ class Confirm(Choose[bool]):
         super().__init__(title, about, [Option(True, action, "y")])
 
 
-class Pick(_Options[Value]):
+class Pick[Value](_Options[Value]):
     AUTO_FOCUS = "LineInput"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("down", "move(1)", show=False),

@@ -1,7 +1,7 @@
 """What the numbered screens share: a list, the details of its current row, and a filter."""
 
 from collections.abc import Hashable, Iterable, Sequence
-from typing import TYPE_CHECKING, ClassVar, Generic, TypeVar, cast
+from typing import TYPE_CHECKING, ClassVar, cast
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
@@ -19,8 +19,6 @@ if TYPE_CHECKING:
     from lhm_tui.review.desk import Desk
     from lhm_tui.tui.app import LhmApp
 
-Row = TypeVar("Row")
-
 
 class _FilterBox(LineInput):
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -33,7 +31,7 @@ class _FilterBox(LineInput):
         await self.action_submit()
 
 
-class ListPane(Widget, Generic[Row]):
+class ListPane[Row](Widget):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("slash,ideographic_comma", "filter", "filter", key_display="/", tooltip="Filter the list as you type"),
         Binding("tab", "screen.focus_next", "details", show=False, tooltip="Move between the list and the details"),
@@ -54,11 +52,11 @@ class ListPane(Widget, Generic[Row]):
         self._detailed: Hashable = None
 
     @property
-    def desk(self) -> "LhmApp":
+    def desk(self) -> LhmApp:
         return cast("LhmApp", self.app)
 
     @property
-    def review(self) -> "Desk":
+    def review(self) -> Desk:
         return self.desk.review
 
     def rows(self) -> Sequence[Row]:

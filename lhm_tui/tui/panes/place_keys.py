@@ -7,7 +7,7 @@ from textual.binding import Binding, BindingType
 from lhm_tui.model import Finding
 from lhm_tui.review.bulk import Place
 from lhm_tui.tui.flow_app import flow
-from lhm_tui.tui.panes.base import ListPane, Row
+from lhm_tui.tui.panes.base import ListPane
 
 
 def settling_keys(*, show: bool) -> list[Binding]:
@@ -17,7 +17,7 @@ def settling_keys(*, show: bool) -> list[Binding]:
     ]
 
 
-class PlacePane(ListPane[Row]):
+class PlacePane[Row](ListPane[Row]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("e", "edit", "edit", tooltip="Edit its fields, or those of all that are marked"),
         Binding("g", "graph", "graph", tooltip="Draw its nodes, and the workflows around it"),

@@ -1,17 +1,14 @@
 """A list with a cursor, which costs the same at ten rows and at 100,000."""
 
 from collections.abc import Callable, Hashable, Sequence
-from typing import Generic, TypeVar
 
 from textual import events
 
 from lhm_tui.tui.spans import CURSOR, DIM, Line, prose
 from lhm_tui.tui.widgets.viewport import Viewport
 
-Row = TypeVar("Row")
 
-
-class LineList(Viewport, Generic[Row]):
+class LineList[Row](Viewport):
     def __init__(
         self,
         draw: Callable[[Row], Line],

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from lhm_tui.convert.sql.edits import Edit, Notes, Piece, Span
 from lhm_tui.convert.sql.script import Range, Statement
@@ -33,10 +33,10 @@ class Call(NamedTuple):
         return f"{self.name}()"
 
 
-WordRule: TypeAlias = Callable[["Visit", int], None]
-CallRule: TypeAlias = str | Refuse | Doubt | Callable[["Visit", Call], None]
+type WordRule = Callable[[Visit, int], None]
+type CallRule = str | Refuse | Doubt | Callable[[Visit, Call], None]
 """A string is the function's new name, or a template for `Visit.fill`."""
-StatementRule: TypeAlias = Refuse | Doubt | Callable[["Visit", str], None]
+type StatementRule = Refuse | Doubt | Callable[[Visit, str], None]
 
 
 @dataclass(frozen=True)

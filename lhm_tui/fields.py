@@ -8,12 +8,14 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
+lazy from difflib import get_close_matches
 
 import orjson
 
 from lhm_tui.errors import InputError
 from lhm_tui.model import DataSource, Lazy, Node, Parameter, Trigger, Workflow
 from lhm_tui.model.node_types import NODE_TYPES, node_type
+lazy from lhm_tui.timing.cron import dataworks_cron_problem
 
 PARAM = "param."
 LEGAL_NAME = re.compile(r"[\w.]{1,128}")
@@ -87,8 +89,6 @@ def _legal_name(text: str) -> str:
 
 
 def _clean_cron(text: str) -> str:
-    from lhm_tui.timing.cron import dataworks_cron_problem
-
     cron = " ".join(text.split())
     if problem := dataworks_cron_problem(cron):
         raise ValueError(problem)
@@ -115,8 +115,6 @@ def _put_cron(workflow: Workflow, cron: str) -> Workflow:
 def _clean_type(text: str) -> str:
     if found := node_type(text.strip()):
         return found.command
-    from difflib import get_close_matches
-
     close = get_close_matches(text.upper(), [each.name for each in NODE_TYPES], 3)
     raise ValueError("not a DataWorks node type" + (f"; did you mean {' or '.join(close)}?" if close else ""))
 

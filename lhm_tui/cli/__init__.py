@@ -1,4 +1,4 @@
-"""The command line. A command's module is imported when it is run, and imports the rest inside the command."""
+"""The command line. A command's module is imported when it is run, and imports the layers below lazily."""
 
 import gc
 import importlib
@@ -10,6 +10,7 @@ import click
 
 from lhm_tui import __version__
 from lhm_tui.errors import LhmError
+from lhm_tui.text import visible
 
 # Each command, with the module that defines it.
 COMMANDS = {
@@ -79,8 +80,6 @@ def lhm() -> None:
 
 
 def main() -> None:
-    from lhm_tui.text import visible
-
     # An estate is millions of long-lived objects, which the default thresholds would walk again and again.
     gc.set_threshold(200_000)
     # Looking for pydantic's plugins is slow, and one would be shown every config that we validate, keys included.

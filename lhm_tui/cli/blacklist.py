@@ -1,24 +1,19 @@
 """`lhm exclude` and `lhm include`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from lhm_tui.cli import common
 from lhm_tui.cli.editing import apply, places_of, writes
 from lhm_tui.errors import RefusedError
-
-if TYPE_CHECKING:
-    from lhm_tui.review import Edit, Review
+lazy from lhm_tui.review import Edit, Review, blacklist
+lazy from lhm_tui.review.blacklist import Reach
 
 
 def _toggle(
     package: Path, glob: str, query: str | None, needed: bool, group: bool, *, exclude: bool
 ) -> tuple[Review, list[Edit]]:
-    from lhm_tui.review import blacklist
-    from lhm_tui.review.blacklist import Reach
-
     review = common.open_review(package)
     ids = [workflow_id for workflow_id, _ in places_of(review, glob, None, query)]
     reach = Reach.GROUP if group else Reach.NEEDED if needed else Reach.ALONE

@@ -4,16 +4,18 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
+lazy import orjson
+lazy from rich import progress
+lazy from rich.cells import cell_len
+lazy from rich.console import Console
 
 from lhm_tui.errors import RefusedError
 from lhm_tui.text import visible
-
-if TYPE_CHECKING:
-    from lhm_tui.model import Progress
-    from lhm_tui.review import Review
+lazy from lhm_tui.model import Progress, no_progress
+lazy from lhm_tui.review import Review
+lazy from lhm_tui.review.journal import has_journal
 
 PATH = click.Path(path_type=Path)
 
@@ -42,16 +44,12 @@ def print_lines(lines: Iterable[str]) -> None:
 
 
 def print_json(document: object) -> None:
-    import orjson
-
     sys.stdout.flush()
     sys.stdout.buffer.write(orjson.dumps(document, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE))
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     """Aligned in terminal cells and never cut, so that it suits both eyes and grep."""
-    from rich.cells import cell_len
-
     table = [[visible(cell) for cell in row] for row in (header, *rows)]
     widths = [min(60, max(map(cell_len, column))) for column in zip(*table, strict=True)]
     print_lines(
@@ -63,14 +61,9 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
     """A bar on stderr, where that is a terminal."""
-    from lhm_tui.model import no_progress
-
     if not sys.stderr.isatty():
         yield no_progress
         return
-
-    from rich import progress
-    from rich.console import Console
 
     columns = (
         progress.TextColumn("{task.description}", markup=False),
@@ -84,9 +77,6 @@ def progress_bar() -> Iterator[Progress]:
 
 def open_review(path: Path) -> Review:
     """The package as it was saved. A raw export is read first."""
-    from lhm_tui.review import Review
-    from lhm_tui.review.journal import has_journal
-
     with progress_bar() as progress:
         review = Review.open(path, progress)
     if has_journal(path):

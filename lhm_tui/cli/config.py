@@ -5,6 +5,11 @@ from pathlib import Path
 import click
 
 from lhm_tui.cli import common
+from lhm_tui.text import count
+lazy from lhm_tui.convert.rules import LINKS, Rules
+lazy from lhm_tui.convert.starter import needs_of, starter_text
+lazy from lhm_tui.files.output import write_file
+lazy from lhm_tui.sources import pipeline
 
 
 @click.command()
@@ -14,12 +19,6 @@ from lhm_tui.cli import common
 @common.overwrite_option
 def config(package: Path, output: Path | None, base: Path | None, overwrite: bool) -> None:
     """Write a converter config that lists every link and variable the estate needs."""
-    from lhm_tui.convert.rules import LINKS, Rules
-    from lhm_tui.convert.starter import needs_of, starter_text
-    from lhm_tui.files.output import write_file
-    from lhm_tui.sources import pipeline
-    from lhm_tui.text import count
-
     if output:
         common.refuse_existing(output, overwrite=overwrite)
     estate = pipeline.unfolded(common.open_review(package).estate)

@@ -4,15 +4,14 @@ import gc
 import os
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from lhm_tui.cli import common
 from lhm_tui.errors import InputError
-
-if TYPE_CHECKING:
-    from lhm_tui.tui.setup import Setup
+lazy from lhm_tui.review.demo import prepare_demo
+lazy from lhm_tui.tui.app import LhmApp
+lazy from lhm_tui.tui.setup import Setup
 
 _mouse_option = click.option(
     "--mouse", is_flag=True, help="Take clicks and the wheel, at the cost of native selection."
@@ -29,8 +28,6 @@ def _run(setup: Setup, *, mouse: bool) -> None:
     gc.disable()
     # A collection stops the keys for half a millisecond per 1,000 objects, so only the young ones are searched.
     gc.set_threshold(10_000, 4, 2**30)
-    from lhm_tui.tui.app import LhmApp
-
     # Loading and saving run in threads, and a key must not wait 5 ms for each turn it needs.
     sys.setswitchinterval(0.0005)
     app = LhmApp(setup)
@@ -45,8 +42,6 @@ def _run(setup: Setup, *, mouse: bool) -> None:
 @_mouse_option
 def open_(package: Path | None, configs: tuple[Path, ...], read_only: bool, mouse: bool) -> None:
     """Review a package or an export in the UI. `open` may be left out."""
-    from lhm_tui.tui.setup import Setup
-
     setup = Setup(package, read_only=read_only)
     setup.add_configs(configs)
     _run(setup, mouse=mouse)
@@ -57,8 +52,5 @@ def open_(package: Path | None, configs: tuple[Path, ...], read_only: bool, mous
 @_mouse_option
 def demo(reset: bool, mouse: bool) -> None:
     """Open the UI on a bundled estate, submitting to the sandbox."""
-    from lhm_tui.review.demo import prepare_demo
-    from lhm_tui.tui.setup import Setup
-
     package, converter = prepare_demo(reset=reset)
     _run(Setup(package, converter, is_demo=True), mouse=mouse)

@@ -2,17 +2,17 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from lhm_tui.cli import common
 from lhm_tui.errors import InputError
 from lhm_tui.text import count
-
-if TYPE_CHECKING:
-    from lhm_tui.review import Edit, Review
-    from lhm_tui.review.bulk import Place
+lazy from lhm_tui.review import Edit, Review
+lazy from lhm_tui.review.bulk import Place
+lazy from lhm_tui.review.changes import lines
+lazy from lhm_tui.review.query import by_glob, matches_glob, select
 
 _MOST_CHANGES_SHOWN = 20
 
@@ -24,8 +24,6 @@ def writes[Command: Callable[..., Any]](command: Command) -> Command:
 
 
 def apply(review: Review, edits: list[Edit], output: Path | None, dry_run: bool) -> None:
-    from lhm_tui.review.changes import lines
-
     if not (output or dry_run):
         raise click.UsageError("Give -o OUT, or --dry-run to see the diff.")
     changes = review.edit("", edits)
@@ -36,8 +34,6 @@ def apply(review: Review, edits: list[Edit], output: Path | None, dry_run: bool)
 
 
 def places_of(review: Review, glob: str, node_glob: str | None, query: str | None) -> list[Place]:
-    from lhm_tui.review.query import by_glob, matches_glob, select
-
     selection = select(review, query or "")
     ids = [each for each in by_glob(review, glob) if each in selection]
     if node_glob is None:

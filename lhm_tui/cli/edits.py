@@ -6,6 +6,10 @@ import click
 
 from lhm_tui.cli import common
 from lhm_tui.cli.editing import apply, node_option, places_of, writes
+lazy from lhm_tui.files.bundle import read_file
+lazy from lhm_tui.files.documents import decode
+lazy from lhm_tui.review import bulk, dependencies
+lazy from lhm_tui.review.query import select
 
 
 @click.command("set")
@@ -35,10 +39,6 @@ def set_(
     Workflow:  cron instance_mode
     Node:      type datasource resource_group retries retry_interval timeout priority run_mode code
     """
-    from lhm_tui.files.bundle import read_file
-    from lhm_tui.files.documents import decode
-    from lhm_tui.review import bulk
-
     if not (assignments or unset or code_file) or not all("=" in each for each in assignments):
         raise click.UsageError("Give each edit as FIELD=VALUE.")
     values: dict[str, str | None] = dict(each.partition("=")[::2] for each in assignments) | dict.fromkeys(unset)
@@ -67,8 +67,6 @@ def depend(
     dry_run: bool,
 ) -> None:
     """Make a workflow or node wait for the workflow at the path UPSTREAM."""
-    from lhm_tui.review import dependencies
-
     review = common.open_review(package)
     name = f"{upstream} > {on_node}" if on_node else upstream
     make = dependencies.removing if remove else dependencies.adding
@@ -86,9 +84,6 @@ def replace_(
     package: Path, find: str, replacement: str, regex: bool, query: str | None, output: Path | None, dry_run: bool
 ) -> None:
     """Search and replace in code and parameter values."""
-    from lhm_tui.review import bulk
-    from lhm_tui.review.query import select
-
     review = common.open_review(package)
     apply(
         review, bulk.replace_text(review, select(review, query or ""), find, replacement, regex=regex), output, dry_run
@@ -102,9 +97,6 @@ def replace_(
 @writes
 def owners(package: Path, table: Path, query: str | None, output: Path | None, dry_run: bool) -> None:
     """Map owners by a CSV file or workbook with the columns source and target."""
-    from lhm_tui.review import bulk
-    from lhm_tui.review.query import select
-
     mapping = bulk.read_owner_map(table)
     review = common.open_review(package)
     apply(review, bulk.map_owners(review, select(review, query or ""), mapping), output, dry_run)

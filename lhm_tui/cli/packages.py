@@ -5,6 +5,12 @@ from pathlib import Path
 import click
 
 from lhm_tui.cli.common import open_review, output_option, package_argument, print_lines, progress_bar, say
+from lhm_tui.errors import InputError
+from lhm_tui.text import count, some
+lazy from lhm_tui.files.bundle import open_bundle
+lazy from lhm_tui.package.export import export_estate
+lazy from lhm_tui.package.outline import outline
+lazy from lhm_tui.review import presence, replaced
 
 
 @click.command()
@@ -15,11 +21,6 @@ def export(package: Path, output: Path) -> None:
 
     The vendor's tool reads it with `read -t dw-newidea-reader`.
     """
-    from lhm_tui.errors import InputError
-    from lhm_tui.package.export import export_estate
-    from lhm_tui.review import presence, replaced
-    from lhm_tui.text import count, some
-
     if output.resolve() == package.resolve():
         raise InputError(f"{output}: an export holds less than its package, so it cannot take its place")
     review = open_review(package)
@@ -41,9 +42,6 @@ def inspect(package: Path) -> None:
 
     Use it to correct the key map for a vendor's package, or to show us one.
     """
-    from lhm_tui.files.bundle import open_bundle
-    from lhm_tui.package.outline import outline
-
     with progress_bar() as progress:
         lines = list(outline(open_bundle(package), progress))
     print_lines(lines)

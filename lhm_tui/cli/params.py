@@ -5,6 +5,9 @@ from pathlib import Path
 import click
 
 from lhm_tui.cli import common
+lazy from lhm_tui.convert.rules import Rules
+lazy from lhm_tui.review.params import Preview, parse_time, this_minute
+lazy from lhm_tui.review.secrets import masked_value
 
 
 @click.command()
@@ -17,10 +20,6 @@ def params(package: Path, config: Path | None, at: str | None, as_json: bool) ->
 
     Works on any stage and changes nothing. With -c, it shows what those rules would give. Differences come first.
     """
-    from lhm_tui.convert.rules import Rules
-    from lhm_tui.review.params import Preview, parse_time, this_minute
-    from lhm_tui.review.secrets import masked_value
-
     moment = parse_time(at) if at else this_minute()
     rules = Rules.load(config) if config else None
     estate = common.open_review(package).estate

@@ -1,24 +1,24 @@
 """Commands that only look: `show`, `check`, `changes`, `overview` and `graph`."""
 
 import sys
+from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from lhm_tui.cli import common
-
-if TYPE_CHECKING:
-    from lhm_tui.model import Finding, Json
-    from lhm_tui.review import Review
-    from lhm_tui.review.query import Selection
+lazy from lhm_tui.model import Finding, Json, Severity
+lazy from lhm_tui.review import Review, graphs, summary, triage
+lazy from lhm_tui.review.changes import lines
+lazy from lhm_tui.review.findings import badge, worst_first
+lazy from lhm_tui.review.overview import sections
+lazy from lhm_tui.review.query import Selection, by_glob, select
+lazy from lhm_tui.review.summary import finding_json, within
 
 
 def _findings_json(review: Review, selection: Selection | None) -> Json:
-    from lhm_tui.review.findings import worst_first
-    from lhm_tui.review.summary import finding_json, within
-
     reasons = dict(review.findings.accepted())
     return {
         "findings": [finding_json(review, each) for each in worst_first(within(review.findings.open(), selection))],
@@ -27,8 +27,6 @@ def _findings_json(review: Review, selection: Selection | None) -> Json:
 
 
 def _select(review: Review, query: str | None) -> Selection | None:
-    from lhm_tui.review.query import select
-
     return select(review, query) if query else None
 
 
@@ -39,10 +37,6 @@ def _select(review: Review, query: str | None) -> Selection | None:
 @common.json_option
 def show(package: Path, query: str | None, nodes: bool, as_json: bool) -> None:
     """List a package's workflows."""
-    from lhm_tui.review import summary
-    from lhm_tui.review.findings import badge
-    from lhm_tui.review.query import select
-
     review = common.open_review(package)
     selection = select(review, query or "")
     workflows = [review.workflows[each] for each in selection]
@@ -73,10 +67,6 @@ def show(package: Path, query: str | None, nodes: bool, as_json: bool) -> None:
 
 
 def _by_cause(review: Review, findings: Iterable[Finding]) -> Iterator[str]:
-    from itertools import groupby
-
-    from lhm_tui.review import triage
-
     for (severity, code), group in groupby(triage.causes(findings), key=lambda cause: cause[:2]):
         causes = list(group)
         members, kind = [each for cause in causes for each in cause.findings], causes[0].kind
@@ -91,11 +81,6 @@ def _by_cause(review: Review, findings: Iterable[Finding]) -> Iterator[str]:
 @common.json_option
 def check(package: Path, query: str | None, as_json: bool) -> None:
     """List the findings by cause. Exits 1 while an error is open."""
-    from collections import Counter
-
-    from lhm_tui.model import Severity
-    from lhm_tui.review import summary
-
     review = common.open_review(package)
     selection = _select(review, query)
     found = summary.within(review.findings.open(), selection)
@@ -112,8 +97,6 @@ def check(package: Path, query: str | None, as_json: bool) -> None:
 @common.package_argument
 def changes(package: Path) -> None:
     """List the edits, exclusions and acceptances that a package records."""
-    from lhm_tui.review.changes import lines
-
     review = common.open_review(package)
     common.print_lines(lines(review, review.record))
 
@@ -122,8 +105,6 @@ def changes(package: Path) -> None:
 @common.package_argument
 def overview(package: Path) -> None:
     """Show readiness, node types before and after, and findings by cause."""
-    from lhm_tui.review.overview import sections
-
     for section in sections(common.open_review(package)):
         common.print_table((section.title.upper(), "COUNT"), ((row.label, f"{row.number:,}") for row in section.rows))
         common.print_lines([""])
@@ -135,10 +116,6 @@ def overview(package: Path) -> None:
 @click.option("--around", is_flag=True, help="Draw its upstream and downstream workflows and not its nodes.")
 def graph(package: Path, glob: str, around: bool) -> None:
     """Draw the dependency graph of each workflow that matches GLOB."""
-    from lhm_tui.review import graphs
-    from lhm_tui.review.findings import badge
-    from lhm_tui.review.query import by_glob
-
     review = common.open_review(package)
     for workflow_id in by_glob(review, glob):
         drawn = (graphs.around if around else graphs.inside)(review, workflow_id)

@@ -7,6 +7,8 @@ import click
 
 from lhm_tui.cli import common
 from lhm_tui.text import count
+lazy from lhm_tui.review import batches, compare, replay, summary, triage
+lazy from lhm_tui.review.handover import write_handover
 
 
 @click.command()
@@ -15,8 +17,6 @@ from lhm_tui.text import count
 @common.json_option
 def diff(old: Path, new: Path, as_json: bool) -> None:
     """Show what differs between two packages or exports."""
-    from lhm_tui.review import compare
-
     found = list(compare.differences(common.open_review(old), common.open_review(new)))
     if as_json:
         common.print_json({"differences": [each._asdict() for each in found]})
@@ -25,15 +25,13 @@ def diff(old: Path, new: Path, as_json: bool) -> None:
         common.say(count(len(found), "difference"))
 
 
-@click.command()
+@click.command("replay")
 @click.argument("reviewed", type=common.PATH)
 @click.argument("fresh", type=common.PATH)
 @common.output_option
 @click.option("--take", type=click.Choice(["ours", "theirs"]), help="Settle every conflict this way.")
-def replay(reviewed: Path, fresh: Path, output: Path, take: str | None) -> None:
+def replay_(reviewed: Path, fresh: Path, output: Path, take: str | None) -> None:
     """Carry a review to a fresh export. Exits 1 on conflicts, which OUT holds as findings."""
-    from lhm_tui.review import replay, summary, triage
-
     earlier, later = common.open_review(reviewed), common.open_review(fresh)
     with common.progress_bar() as progress:
         result = replay.replay(earlier, later, progress)
@@ -49,17 +47,17 @@ def replay(reviewed: Path, fresh: Path, output: Path, take: str | None) -> None:
         sys.exit(1)
 
 
-@click.command()
+@click.command("batches")
 @common.package_argument
 @click.option("--size", type=click.IntRange(1), default=50, show_default=True, help="Workflows in a wave.")
 @click.option("--budget", type=click.IntRange(1), help="API calls for a wave, in place of --size.")
 @click.option("--wave", type=click.IntRange(1), help="Save this wave alone to OUT.")
 @click.option("-o", "--output", type=common.PATH, help="The package for --wave, or a folder for all waves.")
 @common.json_option
-def batches(package: Path, size: int, budget: int | None, wave: int | None, output: Path | None, as_json: bool) -> None:
+def batches_(
+    package: Path, size: int, budget: int | None, wave: int | None, output: Path | None, as_json: bool
+) -> None:
     """Split the included workflows into ordered waves, none of which strands a workflow."""
-    from lhm_tui.review import batches
-
     if wave and not output:
         raise click.UsageError("--wave needs -o OUT.")
     review = common.open_review(package)
@@ -88,7 +86,5 @@ def batches(package: Path, size: int, budget: int | None, wave: int | None, outp
 @common.output_option
 def handover(package: Path, output: Path) -> None:
     """Write the findings and changes as a workbook for the jobs' owners."""
-    from lhm_tui.review.handover import write_handover
-
     write_handover(common.open_review(package), output)
     common.say(f"Wrote {output}")

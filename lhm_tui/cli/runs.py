@@ -1,19 +1,25 @@
 """Following, steering and undoing a submit."""
 
 import sys
+import threading
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from lhm_tui.cli import common
 from lhm_tui.cli.common import PATH, say
-
-if TYPE_CHECKING:
-    from lhm_tui.dataworks.board import Board
-    from lhm_tui.dataworks.target import Target
+from lhm_tui.errors import RefusedError
+lazy from lhm_tui.dataworks.board import Board
+lazy from lhm_tui.dataworks.database import Database
+lazy from lhm_tui.dataworks.ledger import Ledger
+lazy from lhm_tui.dataworks.rollback import refuse_if_earlier, restorable
+lazy from lhm_tui.dataworks.sandbox.service import sandbox_ledger
+lazy from lhm_tui.dataworks.session import open_session
+lazy from lhm_tui.dataworks.target import Target, load_target
+lazy from lhm_tui.review.query import matches_glob
 
 target_option = click.option("-c", "--config", type=PATH, required=True, help="The writer config.")
 
@@ -21,11 +27,6 @@ target_option = click.option("-c", "--config", type=PATH, required=True, help="T
 @contextmanager
 def showing_progress(target: Target, after_run: int) -> Iterator[None]:
     """From a thread that reads the ledger, so that a stalled terminal does not stall the submit."""
-    import threading
-
-    from lhm_tui.dataworks.board import Board
-    from lhm_tui.dataworks.database import Database
-
     over = threading.Event()
 
     def follow() -> None:
@@ -75,14 +76,6 @@ def rollback(
     config: Path, only: tuple[str, ...], batch: int | None, list_only: bool, overwrite: bool, as_json: bool
 ) -> None:
     """Put back the workflows that a submit replaced. Those that it created stay."""
-    import time
-
-    from lhm_tui.dataworks.database import Database
-    from lhm_tui.dataworks.ledger import Ledger
-    from lhm_tui.dataworks.rollback import refuse_if_earlier, restorable
-    from lhm_tui.dataworks.session import open_session
-    from lhm_tui.dataworks.target import load_target
-    from lhm_tui.review.query import matches_glob
 
     def is_wanted(path: str) -> bool:
         return not only or any(matches_glob(path, glob.strip("/")) for glob in only)
@@ -119,14 +112,6 @@ def rollback(
 @common.json_option
 def status(config: Path | None, wish: str | None, wait: bool, as_json: bool) -> None:
     """Show, pause, resume or stop a target's latest submit. Makes no call to DataWorks."""
-    import time
-
-    from lhm_tui.dataworks.board import Board
-    from lhm_tui.dataworks.database import Database
-    from lhm_tui.dataworks.sandbox.service import sandbox_ledger
-    from lhm_tui.dataworks.target import load_target
-    from lhm_tui.errors import RefusedError
-
     target = load_target(config) if config else sandbox_ledger()
     with closing(Database(target)) as database:
         board = Board(database)

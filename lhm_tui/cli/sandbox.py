@@ -1,10 +1,13 @@
 """Running the stand-in for DataWorks."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import click
 
 from lhm_tui.cli.common import PATH, say
+lazy from lhm_tui.dataworks.sandbox.behaviour import Behaviour, Fault
+lazy from lhm_tui.dataworks.sandbox.service import serve
 
 _FAULTS = ("throttle", "error", "timeout", "lost-reply", "failed-job")
 _SECONDS = click.FloatRange(min=0)
@@ -49,10 +52,6 @@ def sandbox(
 
     Prints the path of a writer config that leads to it.
     """
-    from contextlib import suppress
-
-    from lhm_tui.dataworks.sandbox.behaviour import Behaviour, Fault
-    from lhm_tui.dataworks.sandbox.service import serve
 
     def announce(url: str, config: Path) -> None:
         click.echo(config)

@@ -2,20 +2,20 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from lhm_tui.cli import common
 from lhm_tui.text import count, some
-
-if TYPE_CHECKING:
-    from lhm_tui.review.sql import Script
+lazy from lhm_tui.convert.sql.dialects import DIALECTS, usual_name
+lazy from lhm_tui.convert.sql.table_map import TableMap
+lazy from lhm_tui.review import sql as proposals
+lazy from lhm_tui.review.changes import text_diff
+lazy from lhm_tui.review.query import select
+lazy from lhm_tui.review.sql import Script
 
 
 def _dialect(_context: click.Context, _parameter: click.Parameter, typed: str | None) -> str:
-    from lhm_tui.convert.sql.dialects import DIALECTS, usual_name
-
     if typed and usual_name(typed) not in DIALECTS:
         raise click.BadParameter(f"expected one of {', '.join(DIALECTS)}")
     return usual_name(typed or "")
@@ -72,11 +72,6 @@ def sql(
 
     Prints a diff for each node, and changes nothing without --apply.
     """
-    from lhm_tui.convert.sql.table_map import TableMap
-    from lhm_tui.review import sql as proposals
-    from lhm_tui.review.changes import text_diff
-    from lhm_tui.review.query import select
-
     if apply != bool(output):
         raise click.UsageError("--apply and -o OUT go together.")
     if apply and lineage:

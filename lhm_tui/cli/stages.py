@@ -1,22 +1,18 @@
 """`lhm read` and `lhm convert`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from lhm_tui.cli import common
-
-if TYPE_CHECKING:
-    from lhm_tui.review import Review
+lazy from lhm_tui.convert.rules import Rules
+lazy from lhm_tui.model import Severity
+lazy from lhm_tui.review import Review, stages, summary, triage
 
 _MOST_CAUSES = 10
 
 
 def _finish(review: Review, output: Path) -> None:
-    from lhm_tui.model import Severity
-    from lhm_tui.review import summary, triage
-
     common.save_review(review, output)
     causes = triage.causes(each for each in review.findings.open() if each.severity is Severity.ERROR)
     for cause in causes[:_MOST_CAUSES]:
@@ -37,8 +33,6 @@ def _finish(review: Review, output: Path) -> None:
 @common.config_option
 def read(source: Path | None, output: Path, plugin: str | None, config: Path | None) -> None:
     """Read an export into a ReaderOutput package."""
-    from lhm_tui.review import stages
-
     with common.progress_bar() as progress:
         review = stages.read(source, plugin, config, progress)
     _finish(review, output)
@@ -51,9 +45,6 @@ def read(source: Path | None, output: Path, plugin: str | None, config: Path | N
 @common.config_option
 def convert(source: Path, output: Path, plugin: str | None, config: Path | None) -> None:
     """Convert a ReaderOutput, or an export, into a ConverterOutput package."""
-    from lhm_tui.convert.rules import Rules
-    from lhm_tui.review import stages
-
     document = Rules.load(config).document if config else None
     review = common.open_review(source)
     with common.progress_bar() as progress:

@@ -4,17 +4,22 @@ import sys
 from collections.abc import Callable, Iterable
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import Any, NoReturn
 
 import click
 
 from lhm_tui.cli import common
+from lhm_tui.errors import InputError
 from lhm_tui.text import some, visible
-
-if TYPE_CHECKING:
-    from lhm_tui.model import Workflow
-    from lhm_tui.tables.history import Item
-    from lhm_tui.tables.perform import Result
+lazy from lhm_tui.model import Workflow
+lazy from lhm_tui.tables import export
+lazy from lhm_tui.tables.coverage import needs, tables_read, with_tables
+lazy from lhm_tui.tables.export import csv_text
+lazy from lhm_tui.tables.history import Item, ask_to_stop, items_of, runs, tally, when
+lazy from lhm_tui.tables.perform import Result, perform
+lazy from lhm_tui.tables.request import Request
+lazy from lhm_tui.tables.scenario import Scenario
+lazy from lhm_tui.tables.store import Store
 
 _MODES = ("count", "metrics", "weak", "full", "nulls", "custom")
 
@@ -40,23 +45,14 @@ def tables() -> None:
 
 
 def _workflows(package: Path) -> list[Workflow]:
-    from lhm_tui.tables.coverage import with_tables
-
     estate = common.open_review(package).estate
     return with_tables(estate, estate.workflows)
 
 
 def _perform(command: str, config: Path, only: tuple[str, ...], package: Path | None, **options: Any) -> Result:
-    from lhm_tui.tables.history import tally
-    from lhm_tui.tables.perform import perform
-    from lhm_tui.tables.request import Request
-    from lhm_tui.tables.scenario import Scenario
-
     scenario = Scenario.load(config)
     read = None
     if package:
-        from lhm_tui.tables.coverage import tables_read
-
         read = tables_read(_workflows(package))
     with common.progress_bar() as progress:
         result = perform(scenario, Request(command, only, read, **options), common.say, progress)
@@ -135,10 +131,6 @@ def verify(as_json: bool, **options: Any) -> None:
 @scenario_option
 def stop(config: Path) -> None:
     """Stop the scenario's run, such as a copy that the Tables screen started."""
-    from lhm_tui.tables.history import ask_to_stop
-    from lhm_tui.tables.scenario import Scenario
-    from lhm_tui.tables.store import Store
-
     with closing(Store(Scenario.load(config))) as store:
         ask_to_stop(store, config)
 
@@ -150,12 +142,6 @@ def stop(config: Path) -> None:
 @common.json_option
 def history(number: int | None, config: Path, output: Path | None, as_json: bool) -> None:
     """List the scenario's runs, or the results of one. Works while a run is under way."""
-    from lhm_tui.errors import InputError
-    from lhm_tui.tables import export
-    from lhm_tui.tables.history import items_of, runs, when
-    from lhm_tui.tables.scenario import Scenario
-    from lhm_tui.tables.store import Store
-
     with closing(Store(Scenario.load(config))) as store:
         chosen = [run for run in runs(store, config) if number in (None, run.number)]
         if number is not None and not chosen:
@@ -175,9 +161,6 @@ def history(number: int | None, config: Path, output: Path | None, as_json: bool
 @common.package_argument
 def scope(package: Path) -> None:
     """Print the tables that a package's workflows read, as a CSV file for a scenario's "tables"."""
-    from lhm_tui.tables.coverage import tables_read
-    from lhm_tui.tables.export import csv_text
-
     names = tables_read(_workflows(package))
     plain = [name for name in names if "." in name and "${" not in name]
     common.print_lines(csv_text([("database", "table"), *(name.split(".")[-2:] for name in plain)]).splitlines())
@@ -191,10 +174,6 @@ def scope(package: Path) -> None:
 @common.json_option
 def workflows(package: Path, config: Path, as_json: bool) -> None:
     """Name the package's workflows that read a table with no verified data, and then exit 1."""
-    from lhm_tui.tables.coverage import needs
-    from lhm_tui.tables.scenario import Scenario
-    from lhm_tui.tables.store import Store
-
     with closing(Store(Scenario.load(config))) as store:
         found = needs(_workflows(package), store)
     waiting = [need for need in found if need.lacking]

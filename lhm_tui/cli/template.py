@@ -6,6 +6,7 @@ import click
 
 from lhm_tui.cli.common import output_option, overwrite_option, refuse_existing, say
 from lhm_tui.errors import InputError
+lazy from lhm_tui.sources.template.writer import write_template
 
 
 @click.command()
@@ -13,8 +14,6 @@ from lhm_tui.errors import InputError
 @overwrite_option
 def template(output: Path, overwrite: bool) -> None:
     """Write a workbook to fill in for any other engine."""
-    from lhm_tui.sources.template.writer import write_template
-
     if output.suffix.lower() != ".xlsx":
         raise InputError(f"{output}: the template is a workbook, so its name must end in .xlsx")
     refuse_existing(output, overwrite=overwrite)

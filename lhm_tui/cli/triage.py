@@ -1,18 +1,17 @@
 """`lhm fix` and `lhm accept`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from lhm_tui.cli import common
 from lhm_tui.cli.editing import apply, writes
 from lhm_tui.errors import InputError
-
-if TYPE_CHECKING:
-    from lhm_tui.model import Finding
-    from lhm_tui.review import Review
-
+from lhm_tui.text import some
+lazy from lhm_tui.model import Finding
+lazy from lhm_tui.review import Review, triage
+lazy from lhm_tui.review.query import select
+lazy from lhm_tui.review.summary import within
 
 subject_option = click.option("--subject", help="Only findings about this link, variable, type or expression.")
 
@@ -20,9 +19,6 @@ subject_option = click.option("--subject", help="Only findings about this link, 
 def _findings(
     review: Review, code: str, subject: str | None, query: str | None, *, accepted: bool = False
 ) -> list[Finding]:
-    from lhm_tui.review.query import select
-    from lhm_tui.review.summary import within
-
     pool = dict(review.findings.accepted()) if accepted else review.findings.open()
     alike = (each for each in pool if code in (each.code, "all") and subject in (each.subject, None))
     if not (found := within(alike, select(review, query) if query else None)):
@@ -47,9 +43,6 @@ def fix(
     dry_run: bool,
 ) -> None:
     """Apply the quick fix of the findings with this CODE."""
-    from lhm_tui.review import triage
-    from lhm_tui.text import some
-
     review = common.open_review(package)
     found = _findings(review, code, subject, query)
     subjects = sorted({each.subject for each in found})
@@ -77,8 +70,6 @@ def accept(
     dry_run: bool,
 ) -> None:
     """Accept the findings with this CODE, or `all`, so that they hold nothing back."""
-    from lhm_tui.review import triage
-
     review = common.open_review(package)
     found = _findings(review, code, subject, query, accepted=withdraw)
     apply(review, triage.accepting(review, found, None if withdraw else reason or ""), output, dry_run)

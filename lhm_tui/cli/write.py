@@ -1,24 +1,27 @@
 """Planning and submitting."""
 
 import sys
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from lhm_tui.cli import common
 from lhm_tui.cli.common import PATH, say
 from lhm_tui.cli.runs import report, showing_progress, target_option
-
-if TYPE_CHECKING:
-    from lhm_tui.dataworks.ledger import Ledger
-    from lhm_tui.dataworks.plan import Plan
-    from lhm_tui.model import Estate
+from lhm_tui.errors import RefusedError
+lazy from lhm_tui.dataworks.ledger import Ledger
+lazy from lhm_tui.dataworks.plan import Plan
+lazy from lhm_tui.dataworks.session import open_session
+lazy from lhm_tui.dataworks.target import load_target
+lazy from lhm_tui.model import Estate
+lazy from lhm_tui.review import submitting
+lazy from lhm_tui.review.plan_diff import diff_lines
+lazy from lhm_tui.review.query import by_glob
 
 
 def _print_plan(estate: Estate, ledger: Ledger, plan: Plan, *, diff: bool, as_json: bool) -> None:
-    from lhm_tui.review.plan_diff import diff_lines
-
     target = ledger.database.target
     diffs = {item.workflow: diff_lines(estate, ledger, plan, item) for item in plan.items} if diff else {}
     if as_json:
@@ -71,15 +74,6 @@ def write(
 
     Running it again sends only what changed, and finishes a run that was stopped or killed.
     """
-    from dataclasses import replace
-    from functools import partial
-
-    from lhm_tui.dataworks.session import open_session
-    from lhm_tui.dataworks.target import load_target
-    from lhm_tui.errors import RefusedError
-    from lhm_tui.review import submitting
-    from lhm_tui.review.query import by_glob
-
     if plugin not in (None, submitting.WRITER_PLUGIN):
         raise click.BadParameter(f"the only writer is {submitting.WRITER_PLUGIN}", param_hint="-t")
     out = None if plan_only or diff else output

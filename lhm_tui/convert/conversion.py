@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from lhm_tui.convert.binding import Binding, Problem
 from lhm_tui.convert.converter import Converter
@@ -15,9 +14,7 @@ from lhm_tui.model import Estate, Node, Workflow
 from lhm_tui.model.links import outputs_of
 from lhm_tui.timing.schedule import Schedule
 from lhm_tui.timing.zones import ScheduleError
-
-if TYPE_CHECKING:
-    from lhm_tui.convert.task import Task
+lazy from lhm_tui.convert.task import Task
 
 NodeRule = Callable[["Task"], Node | None]
 # DataWorks allows five levels of calls, and a check reports more.

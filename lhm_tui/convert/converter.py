@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from lhm_tui.convert.rules import Rules
 from lhm_tui.convert.targets import type_key
@@ -11,11 +11,9 @@ from lhm_tui.model import Estate, Json, Node, Workflow
 from lhm_tui.timing.cron import QUARTZ, Dialect, parse_cron
 from lhm_tui.timing.schedule import Schedule
 from lhm_tui.timing.zones import zone_name
-
-if TYPE_CHECKING:
-    from lhm_tui.convert.job import Job
-    from lhm_tui.convert.scope import Piece, Scope
-    from lhm_tui.convert.task import Task
+lazy from lhm_tui.convert.job import Job
+lazy from lhm_tui.convert.scope import Piece, Scope
+lazy from lhm_tui.convert.task import Task
 
 
 class Unsupported(Exception):

@@ -1,7 +1,6 @@
 """The conversion of one workflow: what its source's handlers may read and change."""
 
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING
 
 from lhm_tui.convert.marks import plain
 from lhm_tui.convert.parameters import Namer, Use
@@ -9,9 +8,7 @@ from lhm_tui.convert.scope import Scope
 from lhm_tui.convert.task import Task
 from lhm_tui.model import Finding, Json, Node, Severity, Workflow, finding, stable_id
 from lhm_tui.timing.schedule import Schedule
-
-if TYPE_CHECKING:
-    from lhm_tui.convert.conversion import Conversion
+lazy from lhm_tui.convert.conversion import Conversion
 
 
 class Job:

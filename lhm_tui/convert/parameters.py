@@ -4,16 +4,14 @@ import hashlib
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from lhm_tui.convert.binding import UNTRANSLATED, Binding, Chunk, Problem
 from lhm_tui.convert.marks import mark, plain
 from lhm_tui.convert.scope import Scope
 from lhm_tui.fields import PARAM
 from lhm_tui.model import Parameter
-
-if TYPE_CHECKING:
-    from lhm_tui.convert.job import Job
+lazy from lhm_tui.convert.job import Job
 
 # DataWorks forbids spaces and =. The rest would be interpreted on a Shell node's command line or in a DI job's JSON.
 _UNSAFE = re.compile(r"""([\s=$`'"\\;&|<>(){}\[\]*?!#~]+)""")

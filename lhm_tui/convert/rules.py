@@ -13,6 +13,10 @@ from lhm_tui.model import Json, Node, Workflow
 from lhm_tui.timing.dataworks import parse_value
 from lhm_tui.timing.patterns import ExpressionError
 from lhm_tui.timing.zones import DEFAULT_ZONE
+lazy from lhm_tui.convert.config_text import with_entry
+lazy from lhm_tui.files.bundle import read_file
+lazy from lhm_tui.files.documents import decode
+lazy from lhm_tui.files.output import write_file
 
 NAME_MAP, VALUE_MAP, LINKS = "param.map", "param.value.map", "di.datasource.map"
 SECTIONS = (NAME_MAP, VALUE_MAP, "variables", LINKS, "node.type.map", "settings")
@@ -176,11 +180,6 @@ def _merge(rules: list[Rule]) -> NodeRules:
 
 def save_entry(path: Path, section: str, key: str, value: str | None) -> None:
     """Changes one entry of the file, which is made if absent, and leaves its comments and layout alone."""
-    from lhm_tui.convert.config_text import with_entry
-    from lhm_tui.files.bundle import read_file
-    from lhm_tui.files.documents import decode
-    from lhm_tui.files.output import write_file
-
     Rules.load(path if path.exists() else None).with_entry(section, key, value)
     text = decode(read_file(path), str(path)) if path.exists() else '{\n  "self": {}\n}\n'
     write_file(path, with_entry(text, section, key, value).encode())

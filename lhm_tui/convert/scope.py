@@ -1,7 +1,7 @@
 """Which value a name has in a workflow or node, by the source's rules of precedence."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from lhm_tui.convert.binding import (
     DERIVED,
@@ -20,9 +20,7 @@ from lhm_tui.timing.compare import starts_mid_minute
 from lhm_tui.timing.dataworks import parse_value, split_value
 from lhm_tui.timing.expression import ExpressionError, Part, Unknown, Value, leaves
 from lhm_tui.timing.schedule import Schedule
-
-if TYPE_CHECKING:
-    from lhm_tui.convert.conversion import Conversion
+lazy from lhm_tui.convert.conversion import Conversion
 
 # Values that refer to each other can double at each step.
 _DEEPEST, _MOST_PARTS, _LONGEST = 30, 5000, 1 << 20

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import starmap
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from lhm_tui.convert import marks, positional, targets
 from lhm_tui.convert.binding import UNTRANSLATED, Binding
@@ -16,9 +16,7 @@ from lhm_tui.model import DataSource, Json, Lazy, Node, Severity
 from lhm_tui.model.node_types import POSITIONAL_TYPES
 from lhm_tui.timing.dataworks import split_value
 from lhm_tui.timing.expression import Value
-
-if TYPE_CHECKING:
-    from lhm_tui.convert.job import Job
+lazy from lhm_tui.convert.job import Job
 
 _PYODPS = ("PY_ODPS", "PYODPS3")
 _KEPT = (

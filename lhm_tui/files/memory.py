@@ -15,6 +15,8 @@ from contextlib import suppress
 from contextvars import ContextVar
 from pkgutil import resolve_name
 from typing import NamedTuple
+lazy import ctypes
+lazy from subprocess import DEVNULL, PIPE, Popen
 
 from lhm_tui.errors import InputError, LimitError
 from lhm_tui.files import limits
@@ -76,8 +78,6 @@ def afford(needed: int, where: object) -> None:
 
 def watched[T](read: Callable[[], T], where: object, files: int) -> T:
     """Refuses the input as soon as `read` has made the process grow past the limit."""
-    import ctypes
-
     reader, finished = ctypes.c_ulong(threading.get_ident()), threading.Event()
     allowance = _Allowance(_limit(files), _size())
 
@@ -119,8 +119,6 @@ def serve() -> None:
 
 def confined[T](parse: Parser[T], data: bytes, where: str, advice: str = "", *, wants_result: bool = True) -> T:
     """Runs `parse` in another process, with the memory that is left."""
-    from subprocess import DEVNULL, PIPE, Popen
-
     command = [sys.executable, "-P", "-c", f"import gc, {__name__} as it; gc.disable(); it.serve()"]
     # A Rust library that runs out of memory while it prints a backtrace never ends.
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "RUST_BACKTRACE": "0"}

@@ -6,6 +6,9 @@ always runs in a process of its own, with a ceiling on its memory.
 
 import datetime
 import io
+lazy import zipfile
+
+lazy import python_calamine as calamine
 
 from lhm_tui.errors import InputError, LimitError
 from lhm_tui.files import limits, memory
@@ -31,11 +34,7 @@ def _cell_text(value: object) -> str:
 
 
 def _sheets(data: bytes, where: str) -> dict[str, Rows]:
-    import python_calamine as calamine
-
     if data.startswith(ZIP_MAGIC):
-        import zipfile
-
         expanded = sum(entry.file_size for entry in zipfile.ZipFile(io.BytesIO(data)).infolist())
         limits.refuse_past(limits.MAX_WORKBOOK_BYTES, expanded, "bytes when unpacked", where)
     workbook, sheets, cells = calamine.load_workbook(io.BytesIO(data)), {}, 0

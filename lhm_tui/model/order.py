@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
+lazy import networkx as nx
+
 Edge = tuple[str, str]
 
 
@@ -35,8 +37,6 @@ def groups_in_order(items: Iterable[str], edges: Iterable[Edge]) -> list[list[st
         return [[item] for item in order]
 
     # Importing networkx and building its graph costs more than a whole acyclic estate, so only cycles pay for it.
-    import networkx as nx
-
     graph: nx.DiGraph[str] = nx.DiGraph()
     graph.add_nodes_from(position)
     graph.add_edges_from(known)

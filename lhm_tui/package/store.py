@@ -13,8 +13,9 @@ from lhm_tui.model import Estate, Progress, no_progress
 from lhm_tui.package import layout, records
 from lhm_tui.package.archive import first_entry, package_output, unchanging
 from lhm_tui.package.layout import Layout, find_layout, is_package
-from lhm_tui.package.opening import open_own
-from lhm_tui.package.writing import GENERATOR, write_estate
+lazy from lhm_tui.package.opening import open_own
+lazy from lhm_tui.package.vendor.package import VendorPackage
+lazy from lhm_tui.package.writing import GENERATOR, write_estate
 
 __all__ = ["Package", "collector_off", "is_package", "open_package", "preview", "write_package"]
 
@@ -70,9 +71,6 @@ def open_package(bundle: Bundle, progress: Progress = no_progress) -> Package:
         places = find_layout(bundle)
         if _is_ours(bundle, places.root):
             return _OwnPackage(unchanging(bundle), places, progress)
-
-        from lhm_tui.package.vendor.package import VendorPackage
-
         return VendorPackage(unchanging(bundle), places, progress)
 
 

@@ -4,13 +4,14 @@ import io
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import zip_longest
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+lazy from openpyxl import Workbook
+lazy from openpyxl.cell import Cell, WriteOnlyCell
+lazy from openpyxl.styles import Font
+lazy from openpyxl.utils import get_column_letter
 
 from lhm_tui.files.output import write_file
 from lhm_tui.package.report.cells import MAX_CELL, cell_safe, fits
-
-if TYPE_CHECKING:
-    from openpyxl import Workbook
 
 Value = str | int | float | None
 _WIDEST = 60
@@ -37,11 +38,6 @@ def workbook_bytes(workbook: Workbook) -> bytes:
 
 def write_workbook(path: Path, sheets: Mapping[str, Iterable[Sequence[Value]]]) -> None:
     """Each sheet's first row is its header. Text stays text, even if it looks like a formula or a number."""
-    from openpyxl import Workbook
-    from openpyxl.cell import Cell, WriteOnlyCell
-    from openpyxl.styles import Font
-    from openpyxl.utils import get_column_letter
-
     workbook, bold = Workbook(write_only=True), Font(bold=True)
     for title, given in sheets.items():
         sheet, rows = workbook.create_sheet(title), list(_fitted(given))

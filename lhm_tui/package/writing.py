@@ -12,8 +12,8 @@ from lhm_tui.package import layout, records
 from lhm_tui.package.archive import Writer
 from lhm_tui.package.layout import ROOT, Layout
 from lhm_tui.package.records import Manifest, StoredCode, StoredOriginal, WorkflowRecord
-from lhm_tui.package.report.writing import report_bytes
-from lhm_tui.package.spec import to_spec
+lazy from lhm_tui.package.report.writing import report_bytes
+lazy from lhm_tui.package.spec import to_spec
 
 GENERATOR = "lhm-tui"
 

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from lhm_tui.errors import InputError
 from lhm_tui.fields import PARAM
-from lhm_tui.files.sheets import read_table
 from lhm_tui.model import Node, Workflow
 from lhm_tui.review.edits import Edit
 from lhm_tui.review.query import Selection
 from lhm_tui.review.session import Review
+lazy from lhm_tui.files.sheets import read_table
 
 Place = tuple[str, str]
 """A workflow's id, and a node's or ""."""

@@ -9,6 +9,8 @@ from lhm_tui.files.state import state_folder
 from lhm_tui.review import presence
 from lhm_tui.review.journal import Journal
 from lhm_tui.sources.dataarts.demo import demo_paths
+lazy from lhm_tui.convert.rules import Rules
+lazy from lhm_tui.review import stages
 
 
 def prepare_demo(*, reset: bool = False) -> tuple[Path, Path]:
@@ -16,9 +18,6 @@ def prepare_demo(*, reset: bool = False) -> tuple[Path, Path]:
     folder = state_folder("demo", __version__)
     package, config = folder / "demo_ConverterOutput.zip", folder / "demo.json"
     if reset or not package.exists():
-        from lhm_tui.convert.rules import Rules
-        from lhm_tui.review import stages
-
         presence.refuse_if_edited(package)
         export, bundled_config = demo_paths()
         shutil.rmtree(folder)

@@ -23,6 +23,7 @@ from lhm_tui.review.edits import (
 )
 from lhm_tui.review.merging import merged_text
 from lhm_tui.review.record import ChangeRecord
+lazy from lhm_tui.convert.sql import hook
 
 _UNTOUCHED_BY_CONVERSION = (SOURCE, ACCEPT, EXCLUDED, CONFLICT + SOURCE)
 
@@ -183,8 +184,6 @@ class Draft:
         self.convert_again()
         after = {each: self._workflow(each) for each in self._workflows | self._nodes}
         if self._recoded and not self._estate.needs_conversion:
-            from lhm_tui.convert.sql import hook
-
             recoded = [after[each] for each in self._recoded]
             for done, workflow in enumerate(hook.annotate(recoded, set().union(*self._recoded.values())), 1):
                 after[workflow.id] = workflow

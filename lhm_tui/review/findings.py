@@ -4,7 +4,6 @@ import hashlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import orjson
 
@@ -13,12 +12,10 @@ from lhm_tui.fields import parameter_values
 from lhm_tui.model import Estate, Finding, Json, Node, Severity, Workflow
 from lhm_tui.model.links import Links
 from lhm_tui.review import checks, conflicts
-from lhm_tui.review.checks.edited import after_edits
 from lhm_tui.review.edits import ACCEPT, Edit, field_of, item_of
 from lhm_tui.review.record import ChangeRecord
-
-if TYPE_CHECKING:
-    from lhm_tui.sources.trace import Tracer
+lazy from lhm_tui.review.checks.edited import after_edits
+lazy from lhm_tui.sources.trace import Tracer
 
 _RANK = {severity: rank for rank, severity in enumerate(Severity)}
 
@@ -122,8 +119,6 @@ class Findings:
             self._gather(workflow_id)
 
     def _tracer(self) -> Tracer:
-        from lhm_tui.sources.trace import Tracer
-
         self._tracing = self._tracing or Tracer(replace(self._estate, rules=self._rules))
         return self._tracing
 

@@ -12,6 +12,9 @@ from lhm_tui.review import guards
 from lhm_tui.review.bulk import Place
 from lhm_tui.review.edits import Edit, field_of, item_of
 from lhm_tui.review.session import Review
+lazy from lhm_tui.sources.pipeline import source_next_runs
+lazy from lhm_tui.timing import cron
+lazy from lhm_tui.timing.dataworks import evaluate
 
 _RUNS_SHOWN = 3
 _EXPECTED = {
@@ -76,11 +79,7 @@ def next_runs(review: Review, workflow: Workflow, count: int = _RUNS_SHOWN) -> l
     now = datetime.now(UTC)
     try:
         if review.live.needs_conversion:
-            from lhm_tui.sources.pipeline import source_next_runs
-
             return source_next_runs(review.live.engine, workflow, now, count)
-        from lhm_tui.timing import cron
-
         return cron.next_runs(workflow.trigger, now, count)
     except LhmError, ValueError:
         return []
@@ -92,8 +91,6 @@ def describe_runs(runs: Sequence[datetime]) -> str:
 
 def value_at(value: str, at: datetime) -> str | None:
     """What a DataWorks parameter comes to, if it is an expression that we can work out."""
-    from lhm_tui.timing.dataworks import evaluate
-
     try:
         result = evaluate(value, at)
     except LhmError, ValueError:

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple
 
+lazy from dateutil import parser
+
 from lhm_tui.convert.binding import UNCHANGED, UNTRANSLATED
 from lhm_tui.convert.positional import NO_VALUE
 from lhm_tui.convert.rules import Rules
@@ -53,8 +55,6 @@ def this_minute() -> datetime:
 
 def parse_time(text: str) -> datetime:
     """As people type it, year first. Without a zone it is read on each workflow's own clock."""
-    from dateutil import parser
-
     cleaned = text.strip().replace("：", ":")
     try:
         if cleaned[:4].isdecimal():

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+lazy import orjson
+
 from lhm_tui.convert.rules import Rules, save_entry
 from lhm_tui.errors import RefusedError
 from lhm_tui.files.output import write_file
@@ -44,8 +46,6 @@ class RuleBook:
 
     def save(self, path: Path) -> int:
         """Puts the edited rules into a config, or all rules into a new one. Returns how many were edited."""
-        import orjson
-
         edited = self._edited()
         if not path.exists():
             write_file(

@@ -1,18 +1,14 @@
 """Where a review reaches back into conversion. The converters are imported only when it does."""
 
 from collections.abc import Collection, Iterable
-from typing import TYPE_CHECKING
 
 from lhm_tui.model import Change, Estate, Json, Workflow
 from lhm_tui.review.edits import RULE, rule_entry
-
-if TYPE_CHECKING:
-    from lhm_tui.convert.rules import Rules
+lazy from lhm_tui.convert.rules import Rules
+lazy from lhm_tui.sources import pipeline
 
 
 def parse(document: Json | None) -> Rules:
-    from lhm_tui.convert.rules import Rules
-
     return Rules.from_document(document or {})
 
 
@@ -47,6 +43,4 @@ def affected(estate: Estate, section: str, key: str, *, is_new: bool) -> list[st
 
 
 def reconvert(estate: Estate, document: Json | None, ids: Collection[str]) -> dict[str, Workflow]:
-    from lhm_tui.sources import pipeline
-
     return pipeline.reconvert(estate, parse(document), ids)

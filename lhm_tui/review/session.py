@@ -11,14 +11,15 @@ from lhm_tui.files.bundle import open_bundle
 from lhm_tui.model import Change, Estate, Finding, Progress, Severity, Workflow, no_progress
 from lhm_tui.model.links import Links, reachable
 from lhm_tui.package import store
-from lhm_tui.review import conflicts, guards, presence, replaced, validation
 from lhm_tui.review.checks import check_missing
-from lhm_tui.review.draft import Draft, State, Step
 from lhm_tui.review.edits import DEPENDS, EXCLUDED, RULE, SOURCE, Edit, key_of
 from lhm_tui.review.findings import Findings
 from lhm_tui.review.journal import Action, Entry, fingerprint
 from lhm_tui.review.record import ChangeRecord
 from lhm_tui.text import count, some
+lazy from lhm_tui.review import conflicts, guards, presence, replaced, validation
+lazy from lhm_tui.review.draft import Draft, State, Step
+lazy from lhm_tui.sources.pipeline import read_source
 
 
 class Review:
@@ -46,8 +47,6 @@ class Review:
         if store.is_package(bundle):
             package = store.open_package(bundle, progress)
             return cls(package.estate, path, package)
-        from lhm_tui.sources.pipeline import read_source
-
         return cls(read_source(path, progress=progress), path)
 
     @property

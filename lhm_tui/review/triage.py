@@ -15,6 +15,7 @@ from lhm_tui.review.checks.ties import STRANDED
 from lhm_tui.review.edits import CONFLICT, Edit, field_of, item_of, rule_edit
 from lhm_tui.review.query import select
 from lhm_tui.review.session import Review
+lazy from lhm_tui.review.sql import Survey
 
 
 class Cause(NamedTuple):
@@ -49,8 +50,6 @@ def _including_upstreams(review: Review, findings: list[Finding]) -> list[Edit]:
 
 
 def _taking_sql_proposals(review: Review, findings: list[Finding]) -> list[Edit]:
-    from lhm_tui.review.sql import Survey
-
     nodes = {each.node for each in findings}
     part = replace(review.live, workflows={each.workflow: review.workflows[each.workflow] for each in findings})
     return [

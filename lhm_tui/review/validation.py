@@ -6,14 +6,14 @@ from lhm_tui import fields
 from lhm_tui.errors import InputError
 from lhm_tui.model import DependencyType, Estate, Node, Workflow
 from lhm_tui.review.edits import DEPENDS, NOTES, RULE, SOURCE, Edit, field_of
+lazy from lhm_tui.sources.pipeline import source_cron_problem
+lazy from lhm_tui.timing.dataworks import value_problem
 
 _ARGUMENT_LIST = "-"
 _UNDECODED = re.compile("[\ud800-\udfff]")
 
 
 def _clean_parameter(estate: Estate, name: str, value: str) -> str:
-    from lhm_tui.timing.dataworks import value_problem
-
     if "=" in name or len(name.split()) != 1:
         raise ValueError("a parameter's name cannot hold a space or =")
     if not estate.needs_conversion:
@@ -35,11 +35,8 @@ def _clean(estate: Estate, item: Workflow | Node, name: str, value: str) -> str:
         raise ValueError(f"expected {' or '.join(DependencyType)}")
     if not (field.in_source_notation and estate.needs_conversion):
         return field.clean(value)
-    if name == "cron":
-        from lhm_tui.sources.pipeline import source_cron_problem
-
-        if problem := source_cron_problem(estate.engine, value.strip()):
-            raise ValueError(problem)
+    if name == "cron" and (problem := source_cron_problem(estate.engine, value.strip())):
+        raise ValueError(problem)
     return value.strip()
 
 

@@ -4,17 +4,15 @@ import re
 from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
-from typing import TYPE_CHECKING, NamedTuple, Protocol, cast
+from typing import NamedTuple, Protocol, cast
+lazy from importlib.metadata import EntryPoint, entry_points
 
 from lhm_tui.errors import InputError
-
-if TYPE_CHECKING:
-    from importlib.metadata import EntryPoint
-
-    from lhm_tui.convert.conversion import NodeRule
-    from lhm_tui.convert.converter import Converter
-    from lhm_tui.files.bundle import Bundle
-    from lhm_tui.model import Estate, Progress
+lazy from lhm_tui.convert.conversion import NodeRule
+lazy from lhm_tui.convert.converter import Converter
+lazy from lhm_tui.files import memory
+lazy from lhm_tui.files.bundle import Bundle
+lazy from lhm_tui.model import Estate, Progress
 
 
 class Reader(Protocol):
@@ -38,8 +36,6 @@ class Source(NamedTuple):
         return cast(Reader, import_module(f"{self.package}.reader"))
 
     def read(self, bundle: Bundle, progress: Progress) -> Estate:
-        from lhm_tui.files import memory
-
         reader = self.reader
         return memory.watched(lambda: reader.read(bundle, progress), bundle.path, len(bundle.names))
 
@@ -61,8 +57,6 @@ _PLUGIN_ENDINGS = {"reader": r"(?:-reader)?", "converter": r"(?:(?:-dw)?-conver?
 
 
 def _entry_points(group: str) -> list[EntryPoint]:
-    from importlib.metadata import entry_points
-
     return sorted(entry_points(group=group), key=lambda each: each.name)
 
 

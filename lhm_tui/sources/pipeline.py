@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from lhm_tui.errors import InputError
 from lhm_tui.files.bundle import Bundle, open_bundle
@@ -21,10 +20,14 @@ from lhm_tui.model import (
 )
 from lhm_tui.sources import all_sources, engine_of_plugin, node_rules
 from lhm_tui.text import some
-
-if TYPE_CHECKING:
-    from lhm_tui.convert.conversion import Conversion
-    from lhm_tui.convert.rules import Rules
+lazy from lhm_tui.convert.conversion import Conversion
+lazy from lhm_tui.convert.rules import Rules
+lazy from lhm_tui.convert.sql.hook import annotate
+lazy from lhm_tui.convert.workflow import convert_workflow
+lazy from lhm_tui.files.config import read_config
+lazy from lhm_tui.package.store import is_package
+lazy from lhm_tui.sources.instances import unfold
+lazy from lhm_tui.timing.zones import ScheduleError
 
 _VENDOR_COMMAND = "sh ./bin/run.sh convert -c CONF -f IN -o OUT -t dataartsstudio-dw-converter"
 
@@ -51,8 +54,6 @@ def detect_engine(bundle: Bundle) -> str:
 
 
 def _read_live(engine: str | None, config: Path | None, progress: Progress) -> Estate:
-    from lhm_tui.files.config import read_config
-
     if config is None:
         raise InputError("give an export with -f, or a server's config with -c")
     document = read_config(config)
@@ -70,8 +71,6 @@ def read_source(
     engine = engine_of_plugin(plugin, "reader") if plugin else None
     if path is None:
         return _read_live(engine, config, progress)
-    from lhm_tui.package.store import is_package
-
     bundle = open_bundle(path)
     if is_package(bundle):
         raise InputError(f"{path}: this is a migration package, so it has been read already; open or convert it")
@@ -89,8 +88,6 @@ def _counted(workflows: Collection[Workflow], step: str, progress: Progress) -> 
 
 
 def _with_tables(estate: Estate, workflows: Iterable[Workflow]) -> Estate:
-    from lhm_tui.convert.sql.hook import annotate
-
     return replace(estate, workflows={each.id: each for each in annotate(workflows)})
 
 
@@ -100,8 +97,6 @@ def is_ours(estate: Estate) -> bool:
 
 
 def conversion_of(estate: Estate, rules: Rules) -> Conversion:
-    from lhm_tui.convert.conversion import Conversion
-
     if not is_ours(estate):
         raise InputError(
             f"{estate.name}: lhm cannot convert this package, which the vendor's tool or a missing plugin read. "
@@ -111,8 +106,6 @@ def conversion_of(estate: Estate, rules: Rules) -> Conversion:
 
 
 def unfolded(estate: Estate) -> Estate:
-    from lhm_tui.sources.instances import unfold
-
     if estate.stage is not Stage.READ or not is_ours(estate):
         return estate
     converter = all_sources()[estate.engine].converter
@@ -120,8 +113,6 @@ def unfolded(estate: Estate) -> Estate:
 
 
 def convert_all(conversion: Conversion, progress: Progress = no_progress) -> Iterator[Workflow]:
-    from lhm_tui.convert.workflow import convert_workflow
-
     for workflow in _counted(conversion.workflows.values(), "Converting", progress):
         yield convert_workflow(conversion, workflow)
 
@@ -145,8 +136,6 @@ def convert_estate(estate: Estate, rules: Rules, progress: Progress = no_progres
 
 def reconvert(estate: Estate, rules: Rules, ids: Iterable[str]) -> dict[str, Workflow]:
     """Afresh from the originals, so without the edits made since, except for the blacklist."""
-    from lhm_tui.convert.workflow import convert_workflow
-
     conversion = conversion_of(estate, rules)
     fresh = [
         replace(convert_workflow(conversion, conversion.workflows[each]), excluded=estate.workflows[each].excluded)
@@ -156,9 +145,6 @@ def reconvert(estate: Estate, rules: Rules, ids: Iterable[str]) -> dict[str, Wor
 
 
 def source_cron_problem(engine: str, text: str) -> str | None:
-    from lhm_tui.convert.rules import Rules
-    from lhm_tui.timing.zones import ScheduleError
-
     if engine not in all_sources():
         return None
     workflow = Workflow(id=stable_id(text), name="", trigger=Trigger(cron=text, start="2000-01-01 00:00:00"))
@@ -172,9 +158,6 @@ def source_cron_problem(engine: str, text: str) -> str | None:
 def source_next_runs(
     engine: str, source_workflow: Workflow, after: datetime, count: int, rules: Rules | None = None
 ) -> list[datetime]:
-    from lhm_tui.convert.rules import Rules
-    from lhm_tui.timing.zones import ScheduleError
-
     source, trigger = all_sources().get(engine), source_workflow.trigger or Trigger()
     try:
         schedule = source and source.converter.schedule_of(source_workflow, rules or Rules.from_document({}))

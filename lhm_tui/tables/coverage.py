@@ -7,6 +7,9 @@ from typing import NamedTuple
 from lhm_tui.model import Estate, Workflow
 from lhm_tui.tables.ledger import Ledger, State
 from lhm_tui.tables.store import Store
+lazy from lhm_tui.convert.rules import Rules
+lazy from lhm_tui.convert.sql.hook import annotate
+lazy from lhm_tui.sources.pipeline import convert_estate
 
 OUT_OF_SCOPE = "not in scope"
 MADE_BY_WORKFLOWS = "made by workflows"
@@ -27,10 +30,6 @@ class Need(NamedTuple):
 
 def with_tables(estate: Estate, ids: Iterable[str]) -> list[Workflow]:
     """Those of these workflows that are included, with the tables that each node reads and writes."""
-    from lhm_tui.convert.rules import Rules
-    from lhm_tui.convert.sql.hook import annotate
-    from lhm_tui.sources.pipeline import convert_estate
-
     wanted = {each for each in ids if not estate.workflows[each].excluded}
     if estate.needs_conversion and estate.engine != "vendor":
         # Only its converter knows which of a source's tasks hold SQL.

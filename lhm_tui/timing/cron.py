@@ -8,6 +8,7 @@ from typing import NamedTuple
 from lhm_tui.model import Trigger
 from lhm_tui.timing.schedule import Cron, Days, Schedule
 from lhm_tui.timing.zones import DEFAULT_ZONE, FIRST_YEAR, ScheduleError, zone_name
+lazy from lhm_tui.timing.cron_spelling import impossible
 
 WEEKDAYS = ("MON", "TUE", "WED", "THU", "FRI", "SAT", "SUN")
 _MONTHS = ("JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC")
@@ -125,8 +126,6 @@ def parse_cron(text: str, dialect: Dialect) -> Cron:
 
 def dataworks_cron_problem(text: str) -> str | None:
     """Why DataWorks cannot run this cron."""
-    from lhm_tui.timing.cron_spelling import impossible
-
     try:
         return impossible(parse_cron(text, DATAWORKS))
     except ScheduleError as error:

@@ -29,6 +29,9 @@ from lhm_tui.tui.setup import Setup
 from lhm_tui.tui.spans import GOOD, PLAIN
 from lhm_tui.tui.style import CSS
 from lhm_tui.tui.widgets.bar import Bar
+lazy from lhm_tui.dataworks.target import load_target
+lazy from lhm_tui.review.triage import next_place
+lazy from lhm_tui.tui.flows import packages
 
 _COMPANY_SECONDS = 3
 _ENDED = "lhm was ended, or taken over from another session. No edit is lost."
@@ -102,8 +105,6 @@ class LhmApp(FlowApp, inherit_bindings=False):
 
     @flow
     async def _begin(self) -> None:
-        from lhm_tui.tui.flows import packages
-
         if self.setup.package:
             await packages.open_package(self, self.setup.package)
         elif self.setup.scenario:
@@ -111,8 +112,6 @@ class LhmApp(FlowApp, inherit_bindings=False):
         else:
             await packages.pick_and_open(self)
         if self.setup.writer:
-            from lhm_tui.dataworks.target import load_target
-
             self.target = load_target(self.setup.writer).short_label
             self.show_state()
 
@@ -219,8 +218,6 @@ class LhmApp(FlowApp, inherit_bindings=False):
 
     @flow
     async def action_next_finding(self) -> None:
-        from lhm_tui.review.triage import next_place
-
         row = self.workflows.list.current
         if place := next_place(self.review, row.place if row else None):
             await self.go_to(place)

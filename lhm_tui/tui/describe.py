@@ -3,15 +3,14 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
+lazy import orjson
+
 from lhm_tui import fields
 from lhm_tui.model import Finding, Node, SubmitResult, Workflow
 from lhm_tui.model.kinds import kind_of
-from lhm_tui.review import Review, changes, dependencies, form, graphs, triage
 from lhm_tui.review.edits import field_of
 from lhm_tui.review.findings import badge_parts
-from lhm_tui.review.secrets import masked_value
 from lhm_tui.text import some
-from lhm_tui.tui.highlight import code_lines
 from lhm_tui.tui.spans import (
     BAD,
     BLANK,
@@ -28,6 +27,10 @@ from lhm_tui.tui.spans import (
     Span,
     labelled,
 )
+lazy from lhm_tui.dataworks.board import Status
+lazy from lhm_tui.review import Review, changes, dependencies, form, graphs, triage
+lazy from lhm_tui.review.secrets import masked_value
+lazy from lhm_tui.tui.highlight import code_lines
 
 _LABEL_WIDTH = 16
 # Shown even when empty. The other fields take a line only when they have a value.
@@ -40,8 +43,6 @@ def badge(findings: Iterable[Finding]) -> list[Span]:
 
 
 def result_word(result: SubmitResult) -> Span:
-    from lhm_tui.dataworks.board import Status
-
     return result.status, GOOD if Status(result.status).is_good else BAD
 
 
@@ -112,8 +113,6 @@ def _findings(review: Review, workflow: Workflow, node_id: str | None) -> Iterat
 
 
 def _raw(item: Workflow | Node) -> Iterator[Line]:
-    import orjson
-
     yield from (BLANK, [("As the package has it:", DIM)])
     yield from code_lines(orjson.dumps(item.raw, option=orjson.OPT_INDENT_2).decode(), "DI")
 

@@ -22,6 +22,7 @@ from lhm_tui.errors import LhmError
 from lhm_tui.model import Progress
 from lhm_tui.tui.dialogs.base import Dialog
 from lhm_tui.tui.spans import PLAIN
+lazy from lhm_tui.tui.dialogs.show import Tell
 
 _PROGRESS_SECONDS = 0.25
 _QUIT_KEYS = ("ctrl+c", "ctrl+q")
@@ -132,8 +133,6 @@ class FlowApp(App[None]):
         self.run_worker(run(), "flow")
 
     async def tell(self, title: str, message: str) -> None:
-        from lhm_tui.tui.dialogs.show import Tell
-
         await self.dialog(Tell(title, message))
 
     async def dialog[T](self, dialog: Dialog[T]) -> T | None:

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 from functools import cache
-from typing import TYPE_CHECKING
+
+lazy from pygments.lexer import Lexer
+lazy from pygments.lexers import get_lexer_by_name
 
 from lhm_tui.model.node_types import node_type
 from lhm_tui.review.secrets import masked
 from lhm_tui.tui.spans import DIM, HANG, PLAIN, Line, Span
-
-if TYPE_CHECKING:
-    from pygments.lexer import Lexer
 
 _LEXERS = {"sql": "sql", "ms": "sql", "sh": "bash", "py": "python", "json": "json"}
 # For the types of a source, which have no row in the table of node types.
@@ -35,8 +34,6 @@ def extension_of(type_name: str) -> str:
 
 @cache
 def lexer_for(extension: str) -> Lexer:
-    from pygments.lexers import get_lexer_by_name
-
     return get_lexer_by_name(_LEXERS.get(extension, "text"))
 
 

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+lazy from lhm_tui.files.config import read_config
+
 
 @dataclass
 class Setup:
@@ -22,8 +24,6 @@ class Setup:
             if path.suffix.lower() in (".csv", ".xlsx", ".xls"):
                 self.table_map = path
                 continue
-            from lhm_tui.files.config import read_config
-
             document = read_config(path)
             datasource = document.get("schedule_datasource")
             if "engine" in document or "databases" in document:

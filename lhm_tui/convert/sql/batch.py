@@ -9,10 +9,13 @@ from collections import deque
 from collections.abc import Generator, Iterable, Sequence
 from contextlib import redirect_stderr
 from itertools import chain, islice
+lazy import multiprocessing
+lazy from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 
 from lhm_tui.convert.sql.job import Analysis, Job
 from lhm_tui.convert.sql.table_map import TableMap
 from lhm_tui.errors import RefusedError
+lazy from lhm_tui.convert.sql.analysis import analyse
 
 _CHUNK = 100
 _MAX_WORKERS = 8
@@ -22,8 +25,6 @@ _worker_map = TableMap()
 
 
 def _exit_with_parent() -> None:
-    import multiprocessing
-
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(1)
@@ -42,8 +43,6 @@ def _start_worker(table_map: TableMap) -> None:
 
 
 def _analyse_chunk(jobs: Sequence[Job], table_map: TableMap | None = None) -> list[Analysis]:
-    from lhm_tui.convert.sql.analysis import analyse
-
     found = {job: analyse(job, _worker_map if table_map is None else table_map) for job in dict.fromkeys(jobs)}
     return [found[job] for job in jobs]
 
@@ -65,9 +64,6 @@ def analyse_each(jobs: Iterable[Job], table_map: TableMap) -> Generator[Analysis
     else:
         yield from chain.from_iterable(_analyse_chunk(chunk, table_map) for chunk in first)
         return
-
-    import multiprocessing
-    from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 
     workers = min(cores, _MAX_WORKERS)
     # Setting up a pool needs a stderr with a descriptor, which Textual's stand-in lacks.

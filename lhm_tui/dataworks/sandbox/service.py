@@ -12,6 +12,7 @@ from lhm_tui.dataworks.target import SANDBOX_LEDGER, Target, load_target
 from lhm_tui.files.detached import Detached
 from lhm_tui.files.locks import holding, is_locked
 from lhm_tui.files.state import state_folder
+lazy from lhm_tui.dataworks.sandbox.server import Sandbox
 
 _IDLE_SECONDS = 60
 
@@ -31,8 +32,6 @@ def serve(
     idle_exit: float | None = None,
 ) -> None:
     """Until interrupted, or until there has been no call and no submit for `idle_exit` seconds."""
-    from lhm_tui.dataworks.sandbox.server import Sandbox
-
     folder = (folder or state_folder(SANDBOX_LEDGER)).absolute()
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     refusal = f"a sandbox is already running on {folder}; {folder / 'writer.json'} leads to it"

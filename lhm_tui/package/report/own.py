@@ -2,15 +2,15 @@
 
 from lhm_tui.errors import InputError
 from lhm_tui.files.bundle import ZipBundle
-from lhm_tui.files.sheets import read_workbook
 from lhm_tui.model import Estate, Finding, Workflow, finding
 from lhm_tui.package.changes import with_findings
 from lhm_tui.package.layout import WORKBOOKS, Layout
-from lhm_tui.package.report import cells
-from lhm_tui.package.report.columns import Sheet, find_sheets
-from lhm_tui.package.report.edits import Edits, the_report
-from lhm_tui.package.report.matching import Matches, node_targets, workflow_targets
 from lhm_tui.text import count, some
+lazy from lhm_tui.files.sheets import read_workbook
+lazy from lhm_tui.package.report import cells
+lazy from lhm_tui.package.report.columns import Sheet, find_sheets
+lazy from lhm_tui.package.report.edits import Edits, the_report
+lazy from lhm_tui.package.report.matching import Matches, node_targets, workflow_targets
 
 
 def _stray_rows(sheet: Sheet, matches: Matches) -> list[Finding]:

@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+lazy from rustpy_xlsxwriter import Format, write_worksheets
+
 from lhm_tui.fields import NODE_FIELDS, WORKFLOW_FIELDS, Field
 from lhm_tui.files.bundle import ZipBundle
 from lhm_tui.model import Asset, Estate, Progress, Workflow
@@ -80,8 +82,6 @@ def _panics_as_errors() -> Iterator[None]:
 
 
 def report_bytes(estate: Estate, progress: Progress) -> bytes:
-    from rustpy_xlsxwriter import Format, write_worksheets
-
     workflows = [each for each in estate.workflows.values() if not each.excluded]
     common = Counter(node.type for each in workflows for node in each.nodes).most_common(_MOST_COUNTED_TYPES)
     types = sorted(name for name, _ in common)

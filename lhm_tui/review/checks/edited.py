@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from typing import TYPE_CHECKING
 
 import orjson
 
@@ -10,9 +9,7 @@ from lhm_tui.fields import PARAM
 from lhm_tui.model import Change, Finding, Node, Rewrite, Severity, Workflow, finding
 from lhm_tui.model.node_types import node_type
 from lhm_tui.review.edits import Key
-
-if TYPE_CHECKING:
-    from lhm_tui.sources.trace import Tracer
+lazy from lhm_tui.sources.trace import Tracer
 
 Changes = Mapping[Key, Change]
 

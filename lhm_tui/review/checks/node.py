@@ -9,6 +9,8 @@ from lhm_tui.fields import LEGAL_NAME, PARAM, parameter_values
 from lhm_tui.model import Estate, Finding, Node, Severity, Workflow, finding
 from lhm_tui.model.node_types import POSITIONAL_TYPES, node_type
 from lhm_tui.review.secrets import is_secret, secrets_in
+lazy from lhm_tui.convert.positional import passed_by_position, positions
+lazy from lhm_tui.timing.dataworks import value_problem
 
 MAX_SQL_BYTES = 128 * 1024
 MAX_SQL_STATEMENTS = 200
@@ -20,8 +22,6 @@ _SQL_COMMENT_OR_STRING = re.compile(r"""('(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*")|--
 
 @lru_cache(maxsize=4096)
 def _value_problem(value: str) -> str | None:
-    from lhm_tui.timing.dataworks import value_problem
-
     return value_problem(value)
 
 
@@ -85,8 +85,6 @@ def _parameter_clashes(workflow: Workflow, node: Node) -> Iterator[Finding]:
 
 
 def _shifted_arguments(node: Node, code: str) -> Iterator[Finding]:
-    from lhm_tui.convert.positional import passed_by_position, positions
-
     expected, passed = positions(code) or [], list(passed_by_position(parameter_values(node)))
     if passed[: len(expected)] != expected:
         message = f"the code takes {' '.join(expected)} by position, and would get {' '.join(passed) or 'nothing'}"

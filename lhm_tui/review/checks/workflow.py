@@ -10,14 +10,13 @@ from lhm_tui.model.links import inner_edges
 from lhm_tui.model.order import cycles
 from lhm_tui.review.checks.node import check_item
 from lhm_tui.text import some
+lazy from lhm_tui.timing.cron import dataworks_cron_problem
 
 MAX_NODES = 400
 
 
 @lru_cache(maxsize=4096)
 def _cron_problem(cron: str) -> str | None:
-    from lhm_tui.timing.cron import dataworks_cron_problem
-
     return dataworks_cron_problem(cron)
 
 

@@ -10,6 +10,11 @@ from lhm_tui.errors import InputError, LimitError
 from lhm_tui.files.bundle import Bundle
 from lhm_tui.model import Asset, Estate, Finding, Json, Progress, Workflow, finding
 from lhm_tui.sources.sniffing import any_shows
+lazy from lhm_tui.sources.airflow import exporter, serialized
+lazy from lhm_tui.sources.airflow.dags import ENGINE
+lazy from lhm_tui.sources.airflow.ties import tied
+lazy from lhm_tui.sources.airflow.workflows import workflow_of
+lazy from lhm_tui.sources.credentials import scrub_text
 
 _SIGN = re.compile(rb'"(?:airflowTask|lhm_airflow_export)"\s*:|"_?dag_id"\s*:')
 _DAG_FILE = re.compile(rb"^[ \t]*(?:from|import) airflow\b", re.MULTILINE)
@@ -64,16 +69,11 @@ class _Export:
             self.workflows[first.id] = replace(first, findings=(*first.findings, again))
 
     def _add_entry(self, entry: Json, raw: Json, where: str) -> None:
-        from lhm_tui.sources.airflow import exporter, serialized
-        from lhm_tui.sources.airflow.workflows import workflow_of
-
         with self.going_on(where):
             for dag in serialized.dags_of(entry, raw) if "dag" in entry else [exporter.dag_of(entry)]:
                 self._keep(workflow_of(dag), where)
 
     def _add_ours(self, document: Json, where: str) -> None:
-        from lhm_tui.sources.credentials import scrub_text
-
         if document["lhm_airflow_export"] > _SCRIPT_VERSION:
             raise InputError("written by the script of a newer lhm; upgrade lhm")
         for file, cause in document["errors"].items():
@@ -104,9 +104,6 @@ def _why_empty(bundle: Bundle, findings: list[Finding]) -> str:
 
 
 def read(bundle: Bundle, progress: Progress) -> Estate:
-    from lhm_tui.sources.airflow.dags import ENGINE
-    from lhm_tui.sources.airflow.ties import tied
-
     export, names = _Export(), _documents(bundle)
     for done, name in enumerate(names, 1):
         with export.going_on(bundle.where(name)):

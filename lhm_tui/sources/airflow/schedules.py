@@ -3,17 +3,15 @@
 import re
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 from lhm_tui.model import Json, Severity, Trigger, Workflow
 from lhm_tui.timing.cron import UNIX, parse_cron
 from lhm_tui.timing.schedule import Cron, Every, Schedule, ScheduleError, wall_time
 from lhm_tui.timing.units import DAY, MONTHS, SECONDS, Unit
 from lhm_tui.timing.zones import zone_name
-
-if TYPE_CHECKING:
-    from lhm_tui.convert.job import Job
-    from lhm_tui.convert.rules import Rules
+lazy from lhm_tui.convert.job import Job
+lazy from lhm_tui.convert.rules import Rules
 
 _EVERY = re.compile(r"@every (\d{1,9}) (second|minute|hour|day|month)s?")
 _MOMENT = timedelta(microseconds=1)

@@ -5,6 +5,7 @@ import re
 from lhm_tui.files.bundle import Bundle
 from lhm_tui.model import Estate, Progress
 from lhm_tui.sources.sniffing import any_shows
+lazy from lhm_tui.sources.azkaban.estate import read_estate
 
 # Other tools have files with these endings too.
 _SIGNS = {
@@ -20,6 +21,4 @@ def recognises(bundle: Bundle) -> bool:
 
 
 def read(bundle: Bundle, progress: Progress) -> Estate:
-    from lhm_tui.sources.azkaban.estate import read_estate
-
     return read_estate(bundle, progress)

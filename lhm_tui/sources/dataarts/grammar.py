@@ -11,6 +11,8 @@ from fractions import Fraction
 from functools import cache
 from typing import Any, NamedTuple
 
+lazy from lark import Lark, UnexpectedInput
+
 _MAX_DEPTH = 60
 
 _GRAMMAR = r"""
@@ -182,8 +184,6 @@ class _Trees:
 
 @cache
 def _parser() -> Any:
-    from lark import Lark
-
     return Lark(_GRAMMAR, parser="lalr", start=["el", "macro", "simple", "legacy"], transformer=_Trees())
 
 
@@ -198,8 +198,6 @@ def calls(tree: Any) -> Iterator[tuple[Call, int]]:
 
 
 def parse(text: str, notation: str = "el") -> Any:
-    from lark import UnexpectedInput
-
     try:
         tree = _parser().parse(text, start=notation)
     except UnexpectedInput as error:

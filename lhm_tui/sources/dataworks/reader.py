@@ -8,6 +8,7 @@ from lhm_tui.files.bundle import Bundle
 from lhm_tui.model import Estate, Progress, no_progress
 from lhm_tui.sources.dataworks import SUFFIXES
 from lhm_tui.sources.sniffing import head
+lazy from lhm_tui.sources.dataworks.estate import read_estate
 
 _KIND = re.compile(
     rb"""\bkind["']?\s*:\s*["']?\s*((Cycle|Manual|Trigger|Temporary)Workflow|Node|Resource|Function|DataSource)\b""",
@@ -26,6 +27,4 @@ def recognises(bundle: Bundle) -> bool:
 
 
 def read(bundle: Bundle, progress: Progress = no_progress) -> Estate:
-    from lhm_tui.sources.dataworks.estate import read_estate
-
     return read_estate(bundle, progress)

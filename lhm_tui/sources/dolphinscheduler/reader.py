@@ -13,6 +13,7 @@ from lhm_tui.sources.dolphinscheduler.catalog import Catalog
 from lhm_tui.sources.dolphinscheduler.export import Export
 from lhm_tui.sources.dolphinscheduler.layout import DEFINITION_KEYS
 from lhm_tui.sources.sniffing import head
+lazy from lhm_tui.sources.dolphinscheduler.server import read_server
 
 _SIGN = re.compile(rb'"(?:processDefinitionJson|taskDefinitionList)"\s*:')
 _API_ERROR = re.compile(rb'\W*\{\s*"code"\s*:\s*[1-9]\d*\s*,\s*"msg"')
@@ -49,8 +50,6 @@ def recognises_config(config: Json) -> bool:
 
 
 def read_live(config: Json, where: str, progress: Progress) -> Estate:
-    from lhm_tui.sources.dolphinscheduler.server import read_server
-
     return read_server(config, where, progress)
 
 

@@ -2,6 +2,8 @@
 
 import re
 
+lazy import sqlglot
+
 from lhm_tui.convert import di, nodes
 from lhm_tui.convert.converter import Unsupported
 from lhm_tui.convert.datax import datax as datax_job
@@ -35,8 +37,6 @@ _SQOOP_SWITCHES = {
 
 def _selected(task: Task, query: str) -> list[str]:
     """DolphinScheduler writes each column of the query to the target's column of the same name."""
-    import sqlglot
-
     try:
         tree = sqlglot.parse_one(re.sub(r"\$\{[^}]*\}|\$\[[^\]]*\]", "x", query), read="mysql")
         names = tree.named_selects if isinstance(tree, sqlglot.exp.Query) else []

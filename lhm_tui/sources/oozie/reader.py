@@ -5,6 +5,7 @@ import re
 from lhm_tui.files.bundle import Bundle
 from lhm_tui.model import Estate, Progress
 from lhm_tui.sources.sniffing import any_shows
+lazy from lhm_tui.sources.oozie.estate import read_estate
 
 _APPLICATION = re.compile(rb"<(?:\w+:)?(?:workflow|coordinator|bundle)-app[\s>]")
 
@@ -14,6 +15,4 @@ def recognises(bundle: Bundle) -> bool:
 
 
 def read(bundle: Bundle, progress: Progress) -> Estate:
-    from lhm_tui.sources.oozie.estate import read_estate
-
     return read_estate(bundle, progress)

@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
+lazy import networkx as nx
+
 from lhm_tui.convert.job import Job
 from lhm_tui.model import Dependency, Json, Lazy, Node, Workflow, stable_id
 from lhm_tui.model.links import reachable
@@ -45,8 +47,6 @@ class _Wiring:
         return stable_id(self._workflow.id, *names)
 
     def _find_dominators(self) -> None:
-        import networkx as nx
-
         edges = [(name, each) for name in self.live for each in self._onward(name) or [_EXIT]]
         self._dominators = nx.immediate_dominators(nx.DiGraph(edges), graph.START)
         self._certain = set(reachable([_EXIT], lambda name: [self._dominators.get(name, graph.START)]))

@@ -5,6 +5,8 @@ import unicodedata
 from contextlib import suppress
 from datetime import datetime
 
+lazy from dateutil.parser import parse
+
 from lhm_tui.fields import PARAMETERS
 from lhm_tui.files.documents import parse_json
 from lhm_tui.model import DependencyType, Parameter
@@ -45,8 +47,6 @@ def names(text: str) -> list[str]:
 
 def moment(text: str, day_time: tuple[int, int, int], timezone: str = "") -> str:
     """In any spelling that has one reading, which 01/02/2027 has not. An offset is turned into `timezone`."""
-    from dateutil.parser import parse
-
     text = re.sub("[年月]", "-", text).replace("日", " ")
     day_first = not re.match(r"\d{4}", text)
     clock = (0, 0, 0) if ":" in text else day_time

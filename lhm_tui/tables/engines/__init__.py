@@ -1,13 +1,10 @@
 """The engines that do the work. Each is an optional extra, imported only when a scenario names it."""
 
 from importlib import import_module, util
-from typing import TYPE_CHECKING
 
 from lhm_tui.errors import InputError
 from lhm_tui.tables.scenario import Scenario
-
-if TYPE_CHECKING:
-    from lhm_tui.tables.engines.base import Engine
+lazy from lhm_tui.tables.engines.base import Engine
 
 # Each engine's library, the extra that brings it, and our module for it.
 _ENGINES = {"duckdb": ("duckdb", "tables", "duck"), "spark": ("pyspark", "spark", "spark")}

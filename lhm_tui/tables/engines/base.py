@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 from sqlglot import exp
 
@@ -12,9 +12,7 @@ from lhm_tui.tables import sql
 from lhm_tui.tables.scenario import Scenario
 from lhm_tui.tables.shapes import Column, Key, Name, Part, StoppedError, Table, TableError
 from lhm_tui.tables.sql import Sql
-
-if TYPE_CHECKING:
-    from lhm_tui.tables.view import View
+lazy from lhm_tui.tables.view import View
 
 Row = tuple[Any, ...]
 

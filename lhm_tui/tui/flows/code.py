@@ -19,6 +19,7 @@ from lhm_tui.tui.app import LhmApp
 from lhm_tui.tui.dialogs.choose import Choose, Option
 from lhm_tui.tui.highlight import extension_of
 from lhm_tui.tui.spans import diff_lines
+lazy from lhm_tui.tui.dialogs.code_editor import CodeEditor
 
 
 def _read(draft: Path) -> str:
@@ -39,8 +40,6 @@ def _in_own_editor(app: LhmApp, code: str, draft: Path) -> str:
 
 
 async def _in_our_editor(app: LhmApp, title: str, code: str, draft: Path) -> str:
-    from lhm_tui.tui.dialogs.code_editor import CodeEditor
-
     def keep(text: str) -> None:
         # No key waits for the disk, and a full one does not close the editor: the journal reports that.
         with suppress(OSError):

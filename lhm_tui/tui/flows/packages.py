@@ -12,6 +12,11 @@ from lhm_tui.text import count
 from lhm_tui.tui import highlight
 from lhm_tui.tui.app import LhmApp
 from lhm_tui.tui.spans import CAUTION, GOOD, prose
+lazy from lhm_tui.convert.rules import Rules
+lazy from lhm_tui.review import stages
+lazy from lhm_tui.tui.dialogs.choose import Choose, Option
+lazy from lhm_tui.tui.flows.code import edit_code
+lazy from lhm_tui.tui.flows.paths import ask_output, pick_path
 
 _STAGE_SUFFIXES = ("_reviewed", "_ReaderOutput", "_ConverterOutput", "_WriterOutput")
 
@@ -39,8 +44,6 @@ def _warm_up(desk: Desk) -> None:
 
 
 async def _offer_take_over(app: LhmApp, path: Path) -> None:
-    from lhm_tui.tui.dialogs.choose import Choose, Option
-
     other = presence.editor(path)
     about = prose(
         f"You are editing it in another lhm: {other}.\nTaking over ends that one and keeps its unsaved edits."
@@ -80,15 +83,11 @@ async def open_package(app: LhmApp, path: Path) -> None:
     elif desk.live.needs_conversion:
         app.say("This is the source as it was read. c converts it for DataWorks.")
     if not desk.read_only and (place := unfinished.first_place(desk)):
-        from lhm_tui.tui.flows.code import edit_code
-
         await app.go_to(place)
         await edit_code(app, place)
 
 
 async def pick_and_open(app: LhmApp) -> None:
-    from lhm_tui.tui.flows.paths import pick_path
-
     if path := await pick_path(app, "Open a package or an export", folders_too=True):
         app.setup.is_demo = False
         await open_package(app, path)
@@ -96,8 +95,6 @@ async def pick_and_open(app: LhmApp) -> None:
 
 async def save(app: LhmApp) -> bool:
     """Asks where, and offers the open file only once it is one that we wrote."""
-    from lhm_tui.tui.flows.paths import ask_output
-
     review = app.review
     review.refuse_if_read_only()
     is_ours = app.setup.is_demo or review.path.resolve() in app.written or review.path.stem.endswith("_reviewed")
@@ -112,10 +109,6 @@ async def save(app: LhmApp) -> bool:
 
 
 async def convert(app: LhmApp) -> None:
-    from lhm_tui.convert.rules import Rules
-    from lhm_tui.review import stages
-    from lhm_tui.tui.flows.paths import ask_output
-
     review, config = app.review, app.setup.converter
     review.refuse_if_read_only()
     if review.live.stage is not Stage.READ:
@@ -130,8 +123,6 @@ async def convert(app: LhmApp) -> None:
 
 
 async def leave(app: LhmApp) -> None:
-    from lhm_tui.tui.dialogs.choose import Choose, Option
-
     if app.review.unsaved:
         about = prose(f"{count(app.review.unsaved, 'edit')} not yet saved to a package.")
         options = [

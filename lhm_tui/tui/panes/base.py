@@ -1,7 +1,7 @@
 """What the numbered screens share: a list, the details of its current row, and a filter."""
 
 from collections.abc import Hashable, Iterable, Sequence
-from typing import TYPE_CHECKING, ClassVar, cast
+from typing import ClassVar, cast
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
@@ -14,10 +14,8 @@ from lhm_tui.tui.widgets.bar import Bar
 from lhm_tui.tui.widgets.line_input import LineInput
 from lhm_tui.tui.widgets.line_list import LineList
 from lhm_tui.tui.widgets.text_view import TextView
-
-if TYPE_CHECKING:
-    from lhm_tui.review.desk import Desk
-    from lhm_tui.tui.app import LhmApp
+lazy from lhm_tui.review.desk import Desk
+lazy from lhm_tui.tui.app import LhmApp
 
 
 class _FilterBox(LineInput):

@@ -8,6 +8,9 @@ from lhm_tui.model import Finding
 from lhm_tui.review.bulk import Place
 from lhm_tui.tui.flow_app import flow
 from lhm_tui.tui.panes.base import ListPane
+lazy from lhm_tui.tui.dialogs.graph import GraphView
+lazy from lhm_tui.tui.dialogs.side_by_side import SideBySide
+lazy from lhm_tui.tui.flows import code, editing, settling
 
 
 def settling_keys(*, show: bool) -> list[Binding]:
@@ -40,43 +43,29 @@ class PlacePane[Row](ListPane[Row]):
 
     @flow
     async def action_edit(self) -> None:
-        from lhm_tui.tui.flows import editing
-
         await editing.edit_fields(self.desk, self.places())
 
     @flow
     async def action_code(self, external: bool) -> None:
-        from lhm_tui.tui.flows import code
-
         await code.edit_code(self.desk, self.place(), external=external)
 
     @flow
     async def action_depend(self) -> None:
-        from lhm_tui.tui.flows import editing
-
         await editing.edit_dependencies(self.desk, self.place())
 
     @flow
     async def action_fix(self) -> None:
-        from lhm_tui.tui.flows import settling
-
         await settling.fix(self.desk, self.findings_here())
 
     @flow
     async def action_accept(self) -> None:
-        from lhm_tui.tui.flows import settling
-
         await settling.accept(self.desk, self.findings_here())
 
     @flow
     async def action_graph(self) -> None:
-        from lhm_tui.tui.dialogs.graph import GraphView
-
         if place := await self.desk.dialog(GraphView(self.review, self.place())):
             await self.desk.go_to(place)
 
     @flow
     async def action_compare(self) -> None:
-        from lhm_tui.tui.dialogs.side_by_side import SideBySide
-
         await self.desk.dialog(SideBySide(self.review, self.place()))

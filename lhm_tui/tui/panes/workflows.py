@@ -16,6 +16,8 @@ from lhm_tui.tui.panes import workflow_rows
 from lhm_tui.tui.panes.place_keys import PlacePane, settling_keys
 from lhm_tui.tui.panes.workflow_rows import Row
 from lhm_tui.tui.spans import BOLD, CAUTION, DIM, Line
+lazy from lhm_tui.tui.dialogs.choose import Option, Pick
+lazy from lhm_tui.tui.flows import blacklist, bulk
 
 # A filter opens the workflows whose nodes it matched, unless that would bury the list.
 _MOST_OPENED_BY_FILTER = 300
@@ -204,8 +206,6 @@ class WorkflowsPane(PlacePane[Row]):
 
     @flow
     async def action_follow(self, upstream: bool) -> None:
-        from lhm_tui.tui.dialogs.choose import Option, Pick
-
         links, side = self.review.links, "upstream" if upstream else "downstream"
         ids = (links.upstream_ids if upstream else links.downstream_ids)(self.place()[0])
         options = [Option(each, self.review.workflows[each].path) for each in ids]
@@ -218,18 +218,12 @@ class WorkflowsPane(PlacePane[Row]):
 
     @flow
     async def action_exclude(self) -> None:
-        from lhm_tui.tui.flows import blacklist
-
         await blacklist.toggle(self.desk, list(dict.fromkeys(each for each, _ in self.places())))
 
     @flow
     async def action_replace(self) -> None:
-        from lhm_tui.tui.flows import bulk
-
         await bulk.search_and_replace(self.desk, self.scope())
 
     @flow
     async def action_owners(self) -> None:
-        from lhm_tui.tui.flows import bulk
-
         await bulk.map_owners(self.desk, self.scope())

@@ -2,8 +2,9 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from itertools import batched
 
 from sqlglot import exp
 
@@ -15,10 +16,6 @@ from lhm_tui.tables.types import Kind, shape_of
 
 MAX_PARTITIONS = 100_000
 KEYS_PER_STATEMENT = 500
-
-
-def chunks[T](items: Sequence[T], size: int = KEYS_PER_STATEMENT) -> Iterator[Sequence[T]]:
-    return (items[start : start + size] for start in range(0, len(items), size))
 
 
 @dataclass(frozen=True)
@@ -104,7 +101,7 @@ class View:
         """The aggregates of each partition that has rows, or of the whole of a table with no partition columns."""
         width = len(self.by)
         found: dict[Key, Row] = {}
-        for some in [None] if keys is None else chunks(list(keys)):
+        for some in [None] if keys is None else batched(keys, KEYS_PER_STATEMENT, strict=False):
             query = self.select([*map(self.text, self.by), *aggregates], some, width)
             rows = self.engine.run(query.limit(MAX_PARTITIONS + 1, copy=False))
             if len(rows) > MAX_PARTITIONS:

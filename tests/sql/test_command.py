@@ -141,7 +141,7 @@ def test_a_survey_follows_edits_and_their_undoing(tmp_path):
 @pytest.fixture
 def pooled(monkeypatch):
     monkeypatch.setattr(batch, "_CHARACTERS_WORTH_A_POOL", {"fork": 0, "spawn": 0})
-    monkeypatch.setattr(batch.os, "sched_getaffinity", lambda _: {0, 1}, raising=False)
+    monkeypatch.setattr(batch.os, "process_cpu_count", lambda: 2)
 
 
 def test_each_node_gets_its_own_tables_while_workflows_stream_through_the_pool(pooled, monkeypatch):

@@ -8,7 +8,7 @@ import threading
 from collections import deque
 from collections.abc import Generator, Iterable, Sequence
 from contextlib import redirect_stderr
-from itertools import chain, islice
+from itertools import batched, chain
 lazy import multiprocessing
 lazy from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 
@@ -49,12 +49,11 @@ def _analyse_chunk(jobs: Sequence[Job], table_map: TableMap | None = None) -> li
 
 def analyse_each(jobs: Iterable[Job], table_map: TableMap) -> Generator[Analysis]:
     """In order, and a little behind `jobs`: making them and using the answers both overlap with the analysis."""
-    stream = iter(jobs)
-    chunks = iter(lambda: list(islice(stream, _CHUNK)), [])
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    chunks = batched(jobs, _CHUNK, strict=False)
+    cores = os.process_cpu_count() or 1
     # A child forked beside other threads may inherit a lock that nobody will release.
     method = "fork" if sys.platform == "linux" and threading.active_count() == 1 else "spawn"
-    first: list[list[Job]] = []
+    first: list[tuple[Job, ...]] = []
     characters = 0
     for chunk in chunks:
         first.append(chunk)

@@ -15,14 +15,14 @@ lazy from lhm_tui.review.changes import lines
 lazy from lhm_tui.review.findings import badge, worst_first
 lazy from lhm_tui.review.overview import sections
 lazy from lhm_tui.review.query import Selection, by_glob, select
-lazy from lhm_tui.review.summary import finding_json, within
 
 
 def _findings_json(review: Review, selection: Selection | None) -> Json:
     reasons = dict(review.findings.accepted())
+    found, accepted = summary.within(review.findings.open(), selection), summary.within(reasons, selection)
     return {
-        "findings": [finding_json(review, each) for each in worst_first(within(review.findings.open(), selection))],
-        "accepted": [finding_json(review, each) | {"reason": reasons[each]} for each in within(reasons, selection)],
+        "findings": [summary.finding_json(review, each) for each in worst_first(found)],
+        "accepted": [summary.finding_json(review, each) | {"reason": reasons[each]} for each in accepted],
     }
 
 

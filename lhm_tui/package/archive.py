@@ -46,8 +46,10 @@ def _stored_name(entry: zipfile.ZipInfo) -> _Name:
     if entry.flag_bits & UTF8_NAMES:
         return _Name(entry.orig_filename.encode())
     raw, spelling = entry.orig_filename.encode("cp437"), entry.filename.encode()
+    if entry.filename == entry.orig_filename:
+        return _Name(raw, 0)
     field = struct.pack("<2HBL", _UNICODE_PATH, 5 + len(spelling), 1, zlib.crc32(raw)) + spelling
-    return _Name(raw, 0, b"" if entry.filename == entry.orig_filename else field)
+    return _Name(raw, 0, field)
 
 
 class Writer(ABC):

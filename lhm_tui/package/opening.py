@@ -9,12 +9,13 @@ from lhm_tui.errors import InputError, LimitError
 from lhm_tui.files.bundle import ZipBundle
 from lhm_tui.model import DATAWORKS, Change, Estate, Finding, Progress, Workflow, finding
 from lhm_tui.model.links import Links
+from lhm_tui.package import layout, records
 from lhm_tui.package.changes import merged, with_findings
 from lhm_tui.package.layout import WORKFLOW_FILE, Layout
 from lhm_tui.package.records import Manifest, StoredCode, StoredOriginal, WorkflowRecord
 from lhm_tui.package.report.own import apply_own_report
 from lhm_tui.package.writing import Source
-lazy from lhm_tui.package import hand_edits, layout, records
+lazy from lhm_tui.package import hand_edits
 
 # Records are frozen, and building each node a second time to give it its code would double the time to open.
 _attach = object.__setattr__

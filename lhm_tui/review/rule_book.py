@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-lazy import orjson
+import orjson
 
 from lhm_tui.convert.rules import Rules, save_entry
 from lhm_tui.errors import RefusedError

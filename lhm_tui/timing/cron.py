@@ -124,6 +124,7 @@ def parse_cron(text: str, dialect: Dialect) -> Cron:
     )
 
 
+@lru_cache(4096)
 def dataworks_cron_problem(text: str) -> str | None:
     """Why DataWorks cannot run this cron."""
     try:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-lazy import orjson
+import orjson
 
 from lhm_tui import fields
 from lhm_tui.model import Finding, Node, SubmitResult, Workflow

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import lru_cache
 
 from lhm_tui.fields import LEGAL_NAME, PARAM, parameter_values
 from lhm_tui.model import Estate, Finding, Node, Severity, Workflow, finding
@@ -20,11 +19,6 @@ _VARIABLE = re.compile(r"\$\{([^\W\d]\w*)\}")
 _SQL_COMMENT_OR_STRING = re.compile(r"""('(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*")|--[^\n]*|/\*.*?(?:\*/|\Z)""", re.DOTALL)
 
 
-@lru_cache(maxsize=4096)
-def _value_problem(value: str) -> str | None:
-    return value_problem(value)
-
-
 def check_item(estate: Estate, workflow: Workflow, item: Workflow | Node) -> Iterator[Finding]:
     """What nodes and workflows have in common."""
     for parameter in item.parameters:
@@ -33,7 +27,7 @@ def check_item(estate: Estate, workflow: Workflow, item: Workflow | Node) -> Ite
             yield finding("password-in-code", f"the parameter {parameter.name} holds a password", field=field)
         elif estate.needs_conversion or parameter.type not in ("System", "Constant"):
             continue
-        elif (problem := _value_problem(parameter.value)) and not any(
+        elif (problem := value_problem(parameter.value)) and not any(
             each.subject and each.subject in parameter.value and each.severity is Severity.ERROR
             for each in workflow.findings
         ):

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import lru_cache
 
 from lhm_tui.model import VENDOR, Estate, Finding, Severity, Workflow, finding
 from lhm_tui.model.links import inner_edges
@@ -13,11 +12,6 @@ from lhm_tui.text import some
 lazy from lhm_tui.timing.cron import dataworks_cron_problem
 
 MAX_NODES = 400
-
-
-@lru_cache(maxsize=4096)
-def _cron_problem(cron: str) -> str | None:
-    return dataworks_cron_problem(cron)
 
 
 def _structure(workflow: Workflow) -> Iterator[Finding]:
@@ -39,7 +33,7 @@ def _fit_for_dataworks(estate: Estate, workflow: Workflow) -> Iterator[Finding]:
     if workflow.trigger and workflow.trigger.type == "Scheduler" and not is_reported:
         if not workflow.cron:
             yield finding("bad-cron", "it is scheduled, and has no cron", field="cron")
-        elif problem := _cron_problem(workflow.cron):
+        elif problem := dataworks_cron_problem(workflow.cron):
             # The vendor's tool writes forms of its own, such as one with seven fields, and takes them back.
             severity = Severity.WARNING if estate.engine == VENDOR else None
             yield finding(
